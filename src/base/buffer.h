@@ -1,0 +1,47 @@
+/* Text under construction, in an arena. */
+#pragma once
+
+#include "base/arena.h"
+#include "base/text.h"
+
+struct buffer {
+    char *items;
+    size_t count, capacity;
+    struct arena *arena;
+};
+
+static inline struct text buffer_text(const struct buffer *buffer)
+{
+    return (struct text){buffer->items, buffer->count};
+}
+
+/* Adds SIZE bytes, for the caller to fill. */
+static inline char *buffer_extend(struct buffer *buffer, size_t size)
+{
+    VECTOR_RESERVE(buffer->arena, buffer, size);
+    buffer->count += size;
+    return buffer->items + buffer->count - size;
+}
+
+static inline void buffer_add(struct buffer *buffer, struct text text)
+{
+    if (text.size)
+        memcpy(buffer_extend(buffer, text.size), text.data, text.size);
+}
+
+static inline void buffer_add_char(struct buffer *buffer, char character)
+{
+    *buffer_extend(buffer, 1) = character;
+}
+
+#define BUFFER_ADD(buffer, literal) buffer_add(buffer, TEXT(literal))
+
+void buffer_add_decimal(struct buffer *buffer, uint64_t value);
+void buffer_add_signed(struct buffer *buffer, int64_t value);
+
+/* In lower case, with no prefix, and with zeros in front up to WIDTH digits. */
+void buffer_add_hex(struct buffer *buffer, uint64_t value, uint32_t width);
+
+/* Adds TEXT with each byte of a control character as \xNN, so that it can
+ * neither end a record nor command a terminal. */
+void buffer_add_printable(struct buffer *buffer, struct text text);

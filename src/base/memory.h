@@ -1,0 +1,44 @@
+/* Memory from the kernel.
+ *
+ * A page fault costs about as much as resolving ten addresses, so everything
+ * sizeable lives in huge pages, which are ten times cheaper for each byte. */
+#pragma once
+
+#include "base/iberty.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+
+enum { KIB = 1024, MIB = 1024 * KIB, HUGE_PAGE_SIZE = 2 * MIB };
+
+/* Under AddressSanitizer every block comes from malloc, so that overruns show. */
+#if defined __SANITIZE_ADDRESS__
+#define MEMORY_IS_CHECKED 1
+#elif defined __has_feature
+#define MEMORY_IS_CHECKED __has_feature(address_sanitizer)
+#else
+#define MEMORY_IS_CHECKED 0
+#endif
+
+static inline size_t round_up(size_t size, size_t unit)
+{
+    return (size + unit - 1) / unit * unit;
+}
+
+/* SIZE zero bytes, which take up room only once touched. Exits on failure. */
+void *memory_map(size_t size);
+void memory_unmap(void *memory, size_t size);
+
+/* Gives back the whole pages of a block. Those of a file come back when next
+ * read; others come back as zeros. */
+void memory_discard(const void *memory, size_t size);
+
+static inline void memory_free_indirect(void *pointer)
+{
+    free(*(void **)pointer);
+}
+
+/* Frees a pointer variable's block when the variable goes out of scope. */
+#define AUTO_FREE __attribute__((cleanup(memory_free_indirect)))
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))

@@ -1,0 +1,169 @@
+#include "base/pool.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <sys/param.h>
+
+/* The demangler keeps its tree on the stack: see output/demangle.c. */
+enum { STACK_SIZE = 8 * MIB };
+
+/* A call of pool_share that is under way. */
+struct share {
+    struct share *next;
+    void (*work)(void *context, struct worker *worker);
+    void *context;
+    size_t vacancies, helping;
+};
+
+struct thread {
+    _Alignas(128) struct worker worker; /* No two workers share a cache line. */
+    pthread_t id;
+};
+
+struct pool {
+    pthread_mutex_t lock;
+    pthread_cond_t offered, left;
+    struct share *shares;
+    uint32_t size, started, idle;
+    bool closing;
+    struct thread threads[];
+};
+
+static struct share *find_vacancy(const struct pool *pool)
+{
+    struct share *share = pool->shares;
+    while (share && share->vacancies == 0)
+        share = share->next;
+    return share;
+}
+
+static void *help(void *argument)
+{
+    struct worker *worker = argument;
+    struct pool *pool = worker->pool;
+    LOCK_SCOPE(&pool->lock);
+    while (!pool->closing) {
+        struct share *share = find_vacancy(pool);
+        if (!share) {
+            pthread_cond_wait(&pool->offered, &pool->lock);
+            continue;
+        }
+        share->vacancies--;
+        share->helping++;
+        pool->idle--;
+        pthread_mutex_unlock(&pool->lock);
+        share->work(share->context, worker);
+        pthread_mutex_lock(&pool->lock);
+        pool->idle++;
+        if (--share->helping == 0)
+            pthread_cond_broadcast(&pool->left);
+    }
+    return NULL;
+}
+
+static void start_threads(struct pool *pool, size_t wanted)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    while (pool->idle < wanted && pool->started < pool->size) {
+        struct thread *thread = &pool->threads[pool->started];
+        thread->worker.pool = pool;
+        if (pthread_create(&thread->id, &attributes, help, &thread->worker) != 0)
+            break;
+        pool->started++;
+        pool->idle++;
+    }
+    pthread_attr_destroy(&attributes);
+}
+
+struct worker *pool_create(uint32_t threads)
+{
+    if (threads == 0) {
+        cpu_set_t allowed;
+        const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+        threads = known ? (uint32_t)CPU_COUNT(&allowed) : 1;
+    }
+    const size_t size = sizeof(struct pool) + threads * sizeof(struct thread);
+    struct pool *pool = aligned_alloc(_Alignof(struct pool), size);
+    if (!pool)
+        xmalloc_failed(size);
+    memset(pool, 0, size);
+    *pool = (struct pool){.lock = PTHREAD_MUTEX_INITIALIZER,
+                          .offered = PTHREAD_COND_INITIALIZER,
+                          .left = PTHREAD_COND_INITIALIZER,
+                          .size = threads,
+                          .started = 1};
+    pool->threads[0].worker.pool = pool;
+    return &pool->threads[0].worker;
+}
+
+void pool_destroy(struct pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    pool->closing = true;
+    pthread_cond_broadcast(&pool->offered);
+    pthread_mutex_unlock(&pool->lock);
+    for (uint32_t i = 0; i < pool->started; i++) {
+        if (i > 0)
+            pthread_join(pool->threads[i].id, NULL);
+        arena_destroy(&pool->threads[i].worker.lasting);
+        arena_destroy(&pool->threads[i].worker.task);
+        arena_destroy(&pool->threads[i].worker.scratch);
+    }
+    free(pool);
+}
+
+uint32_t pool_size(const struct pool *pool)
+{
+    return pool->size;
+}
+
+void pool_share(struct worker *worker, size_t helpers,
+                void (*work)(void *context, struct worker *worker), void *context)
+{
+    struct pool *pool = worker->pool;
+    if (helpers == 0 || pool->size == 1) {
+        work(context, worker);
+        return;
+    }
+
+    pthread_mutex_lock(&pool->lock);
+    struct share share = {pool->shares, work, context, helpers, 0};
+    pool->shares = &share;
+    start_threads(pool, helpers);
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_broadcast(&pool->offered);
+
+    work(context, worker);
+
+    LOCK_SCOPE(&pool->lock);
+    struct share **link = &pool->shares;
+    while (*link != &share)
+        link = &(*link)->next;
+    *link = share.next;
+    while (share.helping)
+        pthread_cond_wait(&pool->left, &pool->lock);
+}
+
+struct loop {
+    void (*work)(void *context, size_t index, struct worker *worker);
+    void *context;
+    size_t count;
+    atomic_size_t next;
+};
+
+static void run_loop(void *context, struct worker *worker)
+{
+    struct loop *loop = context;
+    for (size_t index = loop->next++; index < loop->count; index = loop->next++)
+        loop->work(loop->context, index, worker);
+}
+
+void pool_for(struct worker *worker, size_t count,
+              void (*work)(void *context, size_t index, struct worker *worker), void *context)
+{
+    struct loop loop = {work, context, count, 0};
+    pool_share(worker, MAX(count, 1) - 1, run_loop, &loop);
+}

@@ -1,0 +1,41 @@
+/* Threads, and the memory that each one owns.
+ *
+ * The caller always takes part in the work that it shares out, so calls may
+ * nest, and everything finishes even if no thread can be started. */
+#pragma once
+
+#include "base/arena.h"
+
+#include <pthread.h>
+
+struct worker {
+    struct pool *pool;
+    struct arena lasting; /* Freed with the pool; any thread may read it. */
+    struct arena task;    /* Cleared when the unit in hand is done. */
+    struct arena scratch; /* Used only under ARENA_SCOPE. */
+};
+
+/* Makes a pool of at most THREADS threads, started when first needed, and returns
+ * the calling thread's worker. Zero means one for each processor we may use. */
+struct worker *pool_create(uint32_t threads);
+void pool_destroy(struct pool *pool);
+uint32_t pool_size(const struct pool *pool);
+
+/* Runs WORK on this thread and, for as long as that lasts, on up to HELPERS
+ * threads that are or become idle. Returns when all of them have returned. */
+void pool_share(struct worker *worker, size_t helpers,
+                void (*work)(void *context, struct worker *worker), void *context);
+
+/* Runs WORK once for each index below COUNT. They start in order. */
+void pool_for(struct worker *worker, size_t count,
+              void (*work)(void *context, size_t index, struct worker *worker), void *context);
+
+static inline void mutex_unlock_indirect(pthread_mutex_t *const *mutex)
+{
+    pthread_mutex_unlock(*mutex);
+}
+
+/* Holds MUTEX from this statement to the end of the block. */
+#define LOCK_SCOPE(mutex)                                                                          \
+    pthread_mutex_t *const lock_scope __attribute__((cleanup(mutex_unlock_indirect))) = (mutex);   \
+    pthread_mutex_lock(lock_scope)
