@@ -1,0 +1,12 @@
+/* zstd for the files that libdwfl has to read by itself, whose support for it
+ * depends on how it was built: kernel modules and other relocatable files.
+ * Each function returns a descriptor of a plain copy in memory, or -1. */
+#pragma once
+
+#include "elf/image.h"
+
+/* A file that is compressed as a whole, such as xfs.ko.zst. */
+int unpack_file(int descriptor);
+
+/* A file that has sections compressed with zstd. */
+int unpack_sections(const struct image *image);
