@@ -1,0 +1,66 @@
+#include "dwarf/die.h"
+
+struct die die_of(struct cursor values, struct cursor abbreviation, struct encoding encoding)
+{
+    const uint64_t tag = cursor_uleb(&abbreviation);
+    const bool has_children = cursor_u8(&abbreviation);
+    return (struct die){values, abbreviation, encoding, tag, has_children};
+}
+
+struct die die_at(struct die_ref ref)
+{
+    struct cursor values = unit_cursor(ref.unit, ref.offset);
+    struct cursor abbreviation = ref.unit->abbrevs->bytes;
+    const struct abbrev *abbrev = abbrev_find(ref.unit->abbrevs, cursor_uleb(&values));
+    cursor_skip(&abbreviation, abbrev ? abbrev->source : UINT64_MAX);
+    return die_of(values, abbreviation, ref.unit->encoding);
+}
+
+struct value die_value(struct die_ref ref, uint16_t name)
+{
+    struct die die = ref.unit ? die_at(ref) : (struct die){0};
+    for (struct attribute attribute; ref.unit && die_next(&die, &attribute);)
+        if (attribute.name == name)
+            return attribute.value;
+    return (struct value){0};
+}
+
+bool die_next(struct die *die, struct attribute *attribute)
+{
+    struct attribute_spec spec;
+    if (!attribute_spec_read(&spec, &die->specs, die->encoding))
+        return false;
+    *attribute = (struct attribute){spec.name, value_read(&die->values, &spec, die->encoding)};
+    return !die->values.failed;
+}
+
+bool die_follow(struct unit *unit, struct value value, struct die_ref *target,
+                struct worker *worker)
+{
+    *target = (struct die_ref){0};
+    struct dwarf_file *file = unit->file;
+    switch (value.form) {
+    case DW_FORM_ref1 ... DW_FORM_ref_udata:
+        *target = (struct die_ref){unit, unit->offset + value.number};
+        return true;
+    case DW_FORM_ref_addr:
+        break;
+    case DW_FORM_ref_sup4:
+    case DW_FORM_ref_sup8:
+    case DW_FORM_GNU_ref_alt:
+        file = file->alternate;
+        break;
+    default:
+        file = NULL;
+    }
+    if (!file)
+        return true;
+
+    struct unit *other = file_unit_at(file, value.number, worker);
+    if (!other)
+        return unit_damaged(unit, unit->offset, "reference out of bounds");
+    if (!unit_open(other, worker))
+        return false;
+    *target = (struct die_ref){other, value.number};
+    return true;
+}

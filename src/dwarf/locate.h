@@ -1,0 +1,12 @@
+/* Answering for the addresses that lie in one unit. */
+#pragma once
+
+#include "dwarf/job.h"
+#include "dwarf/split.h"
+
+/* WAITING holds COUNT addresses in order, each with its index in LOCATIONS.
+ * What is learnt stays in the unit's `index`, for the next batch. Only one
+ * thread may be in a unit at a time. */
+void locate_in_unit(struct unit *unit, const struct pair *waiting, size_t count,
+                    struct location *locations, const struct split_finder *finder,
+                    const struct job *job);

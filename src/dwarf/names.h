@@ -1,0 +1,23 @@
+/* What a function is called and where it is declared, gathered along its chain
+ * of abstract origins and specifications. */
+#pragma once
+
+#include "dwarf/die.h"
+#include "dwarf/job.h"
+
+/* Gives each string in a module one `struct name`, so that a function inlined
+ * into a thousand units is demangled once. Shared by all threads. */
+struct name_pool *name_pool_create(struct arena *arena);
+
+/* The functions already described for one unit. Zeroed, but for the unit, it is empty. */
+struct function_cache {
+    const struct unit *unit;
+    struct table functions;
+};
+
+/* The function at DIE, which has no name if that is no DIE. NULL on damage. */
+const struct function *function_cache_get(struct function_cache *cache, struct die_ref die,
+                                          const struct job *job);
+
+/* Where the function at DIE is declared, as far as that is known. */
+struct place function_declaration(struct die_ref die, const struct job *job);

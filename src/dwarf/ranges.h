@@ -1,0 +1,22 @@
+/* The address ranges of a DIE, and those that .debug_aranges gives for units. */
+#pragma once
+
+#include "dwarf/code.h"
+#include "dwarf/unit.h"
+
+/* Gathers the live ranges of DIEs of one kind. */
+struct range_collector {
+    const struct code *code;
+    enum code_kind kind;
+    struct arena *arena;
+    range_vector ranges;
+};
+
+/* Adds the ranges of an EXTENT in UNIT, each with VALUE. Returns false on damage. */
+bool ranges_collect(struct range_collector *collector, const struct unit *unit,
+                    const struct extent *extent, uint64_t value);
+
+/* Adds the ranges of .debug_aranges, each with the offset of its unit, in the order
+ * of the units. Tells FILE which units are listed, in memory from HOME. */
+void ranges_collect_listed(struct range_collector *collector, struct dwarf_file *file,
+                           struct arena *home);

@@ -1,0 +1,25 @@
+/* The sweep: one walk of a unit's DIE tree, which notes where each function lies.
+ *
+ * Nearly all functions are children of the root or of namespaces, and nearly all
+ * bytes are inside types and function bodies. So the walk jumps over those where
+ * DW_AT_sibling lets it. Any of them may hide a function, though: a lambda, a
+ * method of a local class, a nested procedure. The walk therefore remembers what
+ * it jumped over, and goes on into it only when an address is still without a
+ * function. No DIE is swept twice. */
+#pragma once
+
+#include "dwarf/die.h"
+#include "dwarf/job.h"
+
+struct swept_function {
+    struct die_ref die;
+    bool is_nested;
+    struct inline_tree *inlines; /* See inlines.h; NULL until an address lands here. */
+};
+
+struct sweep *sweep_create(struct unit *unit, const struct job *job);
+
+/* Finds the first live function that covers ADDRESS, or NULL, and lowers *UNTIL as
+ * range_map_find does. *FUNCTION is valid until the next call. Returns false on damage. */
+bool sweep_find(struct sweep *sweep, uint64_t address, struct swept_function **function,
+                uint64_t *until, const struct job *job);
