@@ -1,0 +1,241 @@
+#include "module/module.h"
+
+#include "elf/unpack.h"
+#include "module/split_files.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+struct module *module_create(struct context *context, Dwfl_Module *handle,
+                             pthread_mutex_t *handle_lock, uint64_t offset)
+{
+    struct module *module =
+        ARENA_NEW(&context->worker->lasting, struct module, .context = context,
+                  .number = context->module_count++, .handle = handle, .handle_lock = handle_lock,
+                  .offered_descriptor = -1, .bias = offset);
+    void **userdata = NULL;
+    const char *name = dwfl_module_info(handle, &userdata, NULL, NULL, NULL, NULL, NULL, NULL);
+    *userdata = module;
+    module->self = (struct module_ref){.name = name, .module = module};
+    return module;
+}
+
+static void read_main(struct module *module, Elf *elf, uint64_t bias)
+{
+    struct worker *worker = module->context->worker;
+    const char *path = NULL;
+    dwfl_module_info(module->handle, NULL, &module->low, &module->high, NULL, NULL, &path, NULL);
+    if (!module->main.elf)
+        image_borrow(&module->main, elf, path ?: module->self.name);
+    module->self.name = module->main.path;
+    module->self.build_id = module->main.build_id;
+
+    const bool is_relocatable = module->main.header.e_type == ET_REL;
+    if (is_relocatable)
+        dwfl_module_relocations(module->handle); /* This gives every section its address. */
+    else
+        module->bias = bias;
+    module->low -= module->bias;
+    module->high -= module->bias;
+    module->layout = layout_read(&module->main, is_relocatable ? -module->bias : 0,
+                                 &worker->lasting, &worker->scratch);
+    GElf_Phdr segment;
+    for (size_t index = 0; image_next_segment(&module->main, &index, &segment);)
+        VECTOR_PUSH(&worker->lasting, &module->segments, segment);
+}
+
+bool module_open(struct module *module)
+{
+    if (module->is_open)
+        return module->main.elf != NULL;
+    module->is_open = true;
+    Dwarf_Addr bias = 0;
+    errno = 0;
+    Elf *elf = dwfl_module_getelf(module->handle, &bias);
+    if (!elf && errno == ENOMEM)
+        report_fatal("out of memory");
+    if (elf) {
+        read_main(module, elf, bias);
+        return true;
+    }
+
+    const unsigned char *id = NULL;
+    const int size = dwfl_module_build_id(module->handle, &id, &(GElf_Addr){0});
+    module->self = (struct module_ref){
+        module->self.name, {(const char *)id, (size_t)MAX(size, 0)}, NULL, MISS_NO_MODULE};
+    report_hint(module->context->report, "%s: %s; see -e, --sysroot and DEBUGINFOD_URLS",
+                module->self.name, dwfl_errmsg(-1));
+    return false;
+}
+
+bool module_address_of_offset(const struct module *module, uint64_t offset, uint64_t *address)
+{
+    for (size_t i = 0; i < module->segments.count; i++) {
+        const GElf_Phdr *segment = &module->segments.items[i];
+        if (offset - segment->p_offset < segment->p_filesz) {
+            *address = offset - segment->p_offset + segment->p_vaddr;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool module_returns_from_signal(const struct module *module, uint64_t address)
+{
+    Dwarf_Addr bias = 0;
+    Dwarf_CFI *table = dwfl_module_eh_cfi(module->handle, &bias);
+    AUTO_FREE Dwarf_Frame *frame = NULL;
+    bool is_signal = false;
+    if (table && dwarf_cfi_addrframe(table, address + module->bias - bias, &frame) == 0)
+        dwarf_frame_info(frame, NULL, NULL, &is_signal);
+    return is_signal;
+}
+
+int module_offer_debug_file(Dwfl_Module *handle, void **userdata, const char *name, Dwarf_Addr base,
+                            const char *file_name, const char *link, GElf_Word crc, char **path)
+{
+    (void)handle, (void)name, (void)base, (void)file_name, (void)link, (void)crc, (void)path;
+    /* A second call would be for a dwz file, which we find by ourselves. */
+    struct module *module = *userdata;
+    const int descriptor = module ? module->offered_descriptor : -1;
+    if (module)
+        module->offered_descriptor = -1;
+    errno = 0;
+    return descriptor;
+}
+
+static uint64_t first_segment_end(const struct image *image)
+{
+    GElf_Phdr segment;
+    return image_next_segment(image, &(size_t){0}, &segment) ? segment.p_vaddr + segment.p_memsz
+                                                             : 0;
+}
+
+/* Sets `debug` and `dwarf_offset`. libdwfl inflates every section that it knows,
+ * one after another, so it reads the DWARF only where it has addresses to adjust. */
+static void adopt_debug_file(struct module *module, struct image debug)
+{
+    const bool is_separate = debug.elf != module->main.elf;
+    const bool is_relocatable = module->main.header.e_type == ET_REL;
+    module->debug = debug;
+    if (is_separate && first_segment_end(&debug))
+        module->dwarf_offset = first_segment_end(&debug) - first_segment_end(&module->main);
+    if (!sections_exist(&debug) ||
+        !(is_relocatable ||
+          (is_separate && image_section_bytes(&module->main, ".gnu.prelink_undo").size)))
+        return;
+
+    Dwarf_Addr bias = 0;
+    Dwarf *dwarf = dwfl_module_getdwarf(module->handle, &bias);
+    if (!dwarf) {
+        report_error(module->context->report, "%s: %s", debug.path, dwfl_errmsg(-1));
+        module->is_damaged = true;
+        module->debug.elf = NULL;
+        return;
+    }
+    module->dwarf_offset = module->bias - bias;
+    if (is_relocatable)
+        image_borrow(&module->debug, dwarf_getelf(dwarf), debug.path);
+}
+
+static void find_debug_file(struct module *module)
+{
+    struct found found = {.descriptor = -1};
+    if (sections_exist(&module->main) ||
+        !search_debug_file(&module->context->search, &module->main, &found)) {
+        module->is_damaged |= found.met_damage;
+        adopt_debug_file(module, module->main);
+        return;
+    }
+    const int unpacked = found.image.header.e_type == ET_REL ? unpack_sections(&found.image) : -1;
+    module->offered_descriptor = unpacked < 0 ? found.descriptor : unpacked;
+    adopt_debug_file(module, found.image);
+
+    /* libdwfl maps the file now, if it needs its symbols. It would then hold the descriptor
+     * until dwfl_end, which never comes, and a run may meet thousands of modules. */
+    dwfl_module_getsymtab(module->handle);
+    module->offered_descriptor = -1;
+    close(found.descriptor);
+    if (unpacked >= 0)
+        close(unpacked);
+}
+
+static bool fits_at_zero(void *context, uint64_t size, enum code_kind kind)
+{
+    const struct module *module = context;
+    return symbols_fit_at_zero(module->symbols, size, kind);
+}
+
+static struct code find_code(struct module *module)
+{
+    struct code code = {UINT64_MAX, 0, fits_at_zero, module};
+    for (size_t i = 0; i < module->layout.count; i++) {
+        const struct placed_section *section = &module->layout.sections[i];
+        if (section->is_code && section->end > section->start) {
+            code.low = MIN(code.low, section->start);
+            code.high = MAX(code.high, section->end);
+        }
+    }
+    if (code.low < code.high) {
+        code.low += module->dwarf_offset;
+        code.high += module->dwarf_offset;
+    }
+    if (code.low == 0)
+        module_symbols(module, module->context->worker);
+    return code;
+}
+
+void module_prepare(struct module *module)
+{
+    if (module->is_prepared)
+        return;
+    module->is_prepared = true;
+    struct context *context = module->context;
+    struct arena *arena = &context->worker->lasting;
+    find_debug_file(module);
+    if (!module->debug.elf || !sections_exist(&module->debug)) {
+        if (!module->is_damaged)
+            report_hint(context->report,
+                        "%s: no debug information; build with -g, install its debug package, "
+                        "or see --debuginfo-path and DEBUGINFOD_URLS",
+                        module->main.path);
+        return;
+    }
+    if (module->layout.count == 0)
+        module->layout =
+            layout_read(&module->debug, -module->dwarf_offset, arena, &context->worker->scratch);
+
+    struct dwarf_sources sources = {
+        .sections = sections_create(&module->debug, false, arena),
+        .split_finder = split_files_create(&context->search, &module->main, &module->debug, arena),
+        .code = find_code(module),
+    };
+    struct found found = {.descriptor = -1};
+    if (search_alternate(&context->search, &module->debug, &found)) {
+        close(found.descriptor);
+        module->alternate = found.image;
+        sources.alternate = sections_create(&module->alternate, false, arena);
+    }
+    module->dwarf = dwarf_create(&sources, arena);
+}
+
+const struct symbols *module_symbols(struct module *module, struct worker *worker)
+{
+    LOCK_SCOPE(module->handle_lock);
+    if (!module->symbols)
+        module->symbols = symbols_read(module->handle, module->bias, module->main.header.e_machine,
+                                       &module->layout, worker);
+    return module->symbols;
+}
+
+void module_report_damage(struct module *module)
+{
+    const struct damage *damage = module->dwarf ? dwarf_damage(module->dwarf) : NULL;
+    if (!damage || !damage->problem || module->is_damaged)
+        return;
+    module->is_damaged = true;
+    report_error(module->context->report, "%s: .debug_%s is damaged at offset 0x%" PRIx64 ": %s",
+                 damage->path, section_name(damage->section), damage->offset, damage->problem);
+}

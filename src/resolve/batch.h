@@ -1,0 +1,90 @@
+/* A batch of requests, in input order, and their answers.
+ *
+ *     deduplicate and sort -> group by module -> engine and symbols -> input order
+ *
+ * Formats and filters see nothing of the engine but this. */
+#pragma once
+
+#include "dwarf/details.h"
+#include "module/module.h"
+
+struct request {
+    const struct module_ref *ref; /* NULL if the address is in no module. */
+    uint64_t address;             /* In the module. */
+    uint64_t given;               /* As the input has it, to be shown again. */
+    struct text input;
+    uint32_t slot; /* Of its answer. */
+    uint8_t kind;  /* For the filter that made it. */
+    bool is_bad;   /* The input was not understood. */
+};
+
+struct answer {
+    const struct module *module; /* NULL if no module holds the address. */
+    uint64_t address;
+    const struct location *location; /* Never NULL. */
+    struct symbol *symbol;
+};
+
+/* What the output needs. */
+struct needs {
+    enum detail detail;
+    bool symbols;
+};
+
+/* Zeroed, but for its needs, it is empty. */
+struct batch {
+    struct needs needs;
+    struct arena arena; /* For anything that need last only as long as the batch. */
+    VECTOR(struct request) requests;
+    bool keeps_dies; /* Printing is going to use dwarf/details.h. */
+
+    /* One for each distinct address, after one that stands for no answer. */
+    size_t slot_count;
+    struct location *locations;
+    struct symbol **symbols;
+};
+
+/* Returns the index of the request. */
+static inline size_t batch_add(struct batch *batch, struct request request)
+{
+    VECTOR_PUSH(&batch->arena, &batch->requests, request);
+    return batch->requests.count - 1;
+}
+
+/* On the main thread. With IS_LAST, the modules can answer no further batch. */
+void batch_resolve(struct batch *batch, struct context *context, bool is_last);
+
+void batch_clear(struct batch *batch);
+
+static inline struct answer batch_answer(const struct batch *batch, const struct request *request)
+{
+    return (struct answer){request->slot ? request->ref->module : NULL, request->address,
+                           &batch->locations[request->slot], batch->symbols[request->slot]};
+}
+
+/* Input order is random order, so each step from a request to its frames would miss
+ * the cache. Called for each INDEX in turn, this takes those steps ahead of time. */
+static inline void batch_prefetch(const struct batch *batch, size_t index)
+{
+    const size_t step = 4;
+    if (index + 3 * step >= batch->requests.count)
+        return;
+    const struct request *requests = &batch->requests.items[index];
+    __builtin_prefetch(&batch->locations[requests[3 * step].slot]);
+    __builtin_prefetch(&batch->symbols[requests[3 * step].slot]);
+    const struct location *location = &batch->locations[requests[2 * step].slot];
+    __builtin_prefetch(location->frame);
+    __builtin_prefetch(location->place.file);
+    __builtin_prefetch(batch->symbols[requests[2 * step].slot]);
+    const struct frame *frame = batch->locations[requests[step].slot].frame;
+    if (frame) {
+        __builtin_prefetch(frame->function);
+        __builtin_prefetch(frame->caller);
+        __builtin_prefetch(frame->call.file);
+    }
+}
+
+enum miss batch_miss(const struct batch *batch, const struct request *request);
+
+/* As in JSON: "no-module", say. */
+const char *miss_name(enum miss miss);
