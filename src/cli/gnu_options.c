@@ -1,0 +1,72 @@
+/* The command line of GNU addr2line. */
+#include "cli/help.h"
+#include "cli/options.h"
+#include "output/formats.h"
+
+#include <getopt.h>
+
+static const char short_options[] = ":ab:Ce:fHhij:pRrsVv";
+
+static const struct option long_options[] = {
+    {"addresses", no_argument, NULL, 'a'},
+    {"basenames", no_argument, NULL, 's'},
+    {"demangle", optional_argument, NULL, 'C'},
+    {"exe", required_argument, NULL, 'e'},
+    {"functions", no_argument, NULL, 'f'},
+    {"help", no_argument, NULL, 'h'},
+    {"inlines", no_argument, NULL, 'i'},
+    {"no-recurse-limit", no_argument, NULL, 'r'},
+    {"no-recursion-limit", no_argument, NULL, 'r'},
+    {"pretty-print", no_argument, NULL, 'p'},
+    {"recurse-limit", no_argument, NULL, 'R'},
+    {"recursion-limit", no_argument, NULL, 'R'},
+    {"section", required_argument, NULL, 'j'},
+    {"target", required_argument, NULL, 'b'},
+    {"version", no_argument, NULL, 'v'},
+    {0},
+};
+
+static enum demangling parse_demangling(const char *style)
+{
+    static const char *const known[] = {"auto", "gnu-v3", "rust", "dlang"};
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (strcmp(style, known[i]) == 0)
+            return DEMANGLE_FULL;
+    if (strcmp(style, "none") != 0)
+        report_usage("the demangling style '%s' is not supported", style);
+    return DEMANGLE_NONE;
+}
+
+void options_parse_gnu(struct options *options, int argc, char **argv, struct arena *arena)
+{
+    struct style *style = &options->style;
+    options->space.executable = "a.out";
+    expandargv(&argc, &argv);
+    for (int option; (option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1;) {
+        // clang-format off
+        switch (option) {
+        case 'a': style->addresses = true; break;
+        case 'C': style->demangling = parse_demangling(optarg ?: "auto"); break;
+        case 'e': options->space.executable = optarg; break;
+        case 'f': style->functions = true; break;
+        case 'i': style->inlines = true; break;
+        case 'j': options->rules.section = optarg; break;
+        case 'p': style->pretty = true; break;
+        case 's': style->paths = PATH_BASE_NAME; break;
+        case 'b': case 'r': case 'R': break;
+        case 'h': case 'H': options_answer(gnu_help);
+        case 'v': case 'V': options_answer(VERSION_LINE);
+        default: options_refuse(option, argv);
+        }
+        // clang-format on
+    }
+    while (optind < argc)
+        VECTOR_PUSH(arena, &options->addresses, argv[optind++]);
+
+    options->has_space = true;
+    options->create_records = gnu_requests_create;
+    options->format = format_gnu;
+    /* Even without -f, whether there is a function or a symbol decides between ??:? and ??:0. */
+    options->needs =
+        (struct needs){style->functions || style->inlines ? DETAIL_FRAMES : DETAIL_LINES, true};
+}

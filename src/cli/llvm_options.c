@@ -1,0 +1,154 @@
+/* The command line of llvm-symbolizer and llvm-addr2line. */
+#include "cli/help.h"
+#include "cli/options.h"
+#include "output/formats.h"
+#include "output/json_writer.h"
+
+#include <getopt.h>
+
+enum {
+    OPTION_ADJUST_VMA = 256,
+    OPTION_BUILD_ID,
+    OPTION_DEBUG_DIRECTORY,
+    OPTION_DEBUGINFOD,
+    OPTION_FUNCTIONS,
+    OPTION_IGNORED,
+    OPTION_NO_DEBUGINFOD,
+    OPTION_NO_DEMANGLE,
+    OPTION_NO_INLINES,
+    OPTION_OUTPUT_STYLE,
+    OPTION_RELATIVE_ADDRESS,
+    OPTION_RELATIVE_NAMES,
+};
+
+static const char short_options[] = ":aCe:fhipsv";
+
+static const struct option long_options[] = {
+    {"addresses", no_argument, NULL, 'a'},
+    {"adjust-vma", required_argument, NULL, OPTION_ADJUST_VMA},
+    {"basenames", no_argument, NULL, 's'},
+    {"build-id", required_argument, NULL, OPTION_BUILD_ID},
+    {"debug-file-directory", required_argument, NULL, OPTION_DEBUG_DIRECTORY},
+    {"debuginfod", no_argument, NULL, OPTION_DEBUGINFOD},
+    {"default-arch", required_argument, NULL, OPTION_IGNORED},
+    {"demangle", optional_argument, NULL, 'C'},
+    {"exe", required_argument, NULL, 'e'},
+    {"functions", optional_argument, NULL, OPTION_FUNCTIONS},
+    {"help", no_argument, NULL, 'h'},
+    {"inlines", no_argument, NULL, 'i'},
+    {"inlining", optional_argument, NULL, 'i'},
+    {"no-debuginfod", no_argument, NULL, OPTION_NO_DEBUGINFOD},
+    {"no-demangle", no_argument, NULL, OPTION_NO_DEMANGLE},
+    {"no-inlines", no_argument, NULL, OPTION_NO_INLINES},
+    {"obj", required_argument, NULL, 'e'},
+    {"output-style", required_argument, NULL, OPTION_OUTPUT_STYLE},
+    {"pretty-print", no_argument, NULL, 'p'},
+    {"print-address", no_argument, NULL, 'a'},
+    {"relative-address", no_argument, NULL, OPTION_RELATIVE_ADDRESS},
+    {"relativenames", no_argument, NULL, OPTION_RELATIVE_NAMES},
+    {"version", no_argument, NULL, 'v'},
+    {0},
+};
+
+/* Which of the NULL-ended CHOICES the option's value is; the first, if it has none. */
+static size_t choose(const char *option, const char *const *choices)
+{
+    for (size_t i = 0; choices[i]; i++)
+        if (!optarg || strcmp(optarg, choices[i]) == 0)
+            return i;
+    report_usage("'%s' is not a value of --%s", optarg, option);
+}
+
+#define CHOOSE(option, ...) choose(option, (const char *const[]){__VA_ARGS__, NULL})
+
+/* Callers still write -inlining, -demangle=false, -e=FILE and -f=none. Without their
+ * second dash these would read as bundles of short options, such as -fie. */
+static char *modernise(char *argument)
+{
+    struct text rest = text_of(argument);
+    if (!text_take(&rest, TEXT("-")))
+        return argument;
+    if (text_take(&rest, TEXT("e=")))
+        return xasprintf("--obj=%s", rest.data);
+    if (text_take(&rest, TEXT("f=")))
+        return xasprintf("--functions=%s", rest.data);
+    const struct text name = text_take_field(&rest, '=');
+    for (const struct option *option = long_options; option->name; option++)
+        if (text_equals(name, text_of(option->name)))
+            return xasprintf("-%s", argument);
+    return argument;
+}
+
+static void take_option(struct options *options, int option, char *const *argv)
+{
+    struct style *style = &options->style;
+    size_t choice = 0;
+    // clang-format off
+    switch (option) {
+    case 'a': style->addresses = true; break;
+    case 'C': style->demangling = CHOOSE("demangle", "true", "false") ? DEMANGLE_NONE : DEMANGLE_FULL; break;
+    case 'e': options->rules.default_module = xasprintf("FILE:%s", optarg); break;
+    case 'i': style->inlines = !CHOOSE("inlining", "true", "false"); break;
+    case 'p': style->pretty = true; break;
+    case 's': style->paths = PATH_BASE_NAME; break;
+    case OPTION_BUILD_ID: options->rules.default_module = xasprintf("BUILDID:%s", optarg); break;
+    case OPTION_DEBUGINFOD: options->no_debuginfod = false; break;
+    case OPTION_IGNORED: break;
+    case OPTION_NO_DEBUGINFOD: options->no_debuginfod = true; break;
+    case OPTION_NO_DEMANGLE: style->demangling = DEMANGLE_NONE; break;
+    case OPTION_NO_INLINES: style->inlines = false; break;
+    case OPTION_RELATIVE_ADDRESS: options->rules.from_module_start = true; break;
+    case OPTION_RELATIVE_NAMES: style->paths = PATH_RELATIVE; break;
+    case 'h': options_answer(llvm_help);
+    case 'v': options_answer(VERSION_LINE);
+    // clang-format on
+    case 'f':
+    case OPTION_FUNCTIONS:
+        choice = CHOOSE("functions", "linkage", "short", "none");
+        style->plain_names = choice == 1;
+        style->functions = choice != 2;
+        break;
+    case OPTION_OUTPUT_STYLE:
+        choice = CHOOSE("output-style", "LLVM", "GNU", "JSON");
+        style->gnu_places = choice == 1;
+        options->format = choice == 2 ? format_llvm_json : format_llvm;
+        break;
+    case OPTION_ADJUST_VMA:
+        if (!text_to_number(text_of(optarg), &options->rules.adjustment))
+            report_usage("--adjust-vma takes a number, not '%s'", optarg);
+        break;
+    case OPTION_DEBUG_DIRECTORY:
+        options->debuginfo_path =
+            xasprintf("%s:%s", options->debuginfo_path ?: DEFAULT_DEBUGINFO_PATH, optarg);
+        break;
+    default:
+        options_refuse(option, argv);
+    }
+}
+
+void options_parse_llvm(struct options *options, int argc, char **argv, struct arena *arena)
+{
+    struct style *style = &options->style;
+    const bool is_addr2line =
+        text_starts_with(text_basename(text_of(argv[0])), TEXT("llvm-addr2line"));
+    options->rules.is_hex = style->gnu_places = is_addr2line;
+    style->functions = style->inlines = !is_addr2line;
+    style->demangling = is_addr2line ? DEMANGLE_NONE : DEMANGLE_FULL;
+    style->paths = PATH_REAL;
+    options->format = format_llvm;
+
+    expandargv(&argc, &argv);
+    for (int i = 1; i < argc; i++)
+        argv[i] = modernise(argv[i]);
+    for (int option; (option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1;)
+        take_option(options, option, argv);
+    while (optind < argc)
+        VECTOR_PUSH(arena, &options->addresses, argv[optind++]);
+
+    const bool is_json = options->format == format_llvm_json;
+    style->escape = is_json ? json_escape : style->escape;
+    style->in_array = is_json && options->addresses.count;
+    options->create_records = llvm_requests_create;
+    options->needs =
+        (struct needs){is_json || style->plain_names ? DETAIL_DECLARATIONS : DETAIL_FRAMES, true};
+}

@@ -1,0 +1,63 @@
+#include "cli/options.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+
+void options_answer(const char *text)
+{
+    if (fputs(text, stdout) < 0 || fflush(stdout) != 0)
+        report_fatal("cannot write output: %s", strerror(errno));
+    exit(EXIT_SUCCESS);
+}
+
+void options_refuse(int result, char *const *argv)
+{
+    const char *argument = argv[optind - 1];
+    if (result == ':')
+        report_usage("option '%s' needs a value", argument);
+    if (optopt > ' ' && optopt <= '~' && strncmp(argument, "--", 2) != 0)
+        report_usage("unrecognized option '-%c'", optopt);
+    report_usage("unrecognized option '%s'", argument);
+}
+
+static options_parser *parser_for_name(const char *path)
+{
+    struct text name = text_basename(text_of(path));
+    if (text_starts_with(name, TEXT("llvm-symbolizer")) ||
+        text_starts_with(name, TEXT("llvm-addr2line")))
+        return options_parse_llvm;
+    const bool is_gnu =
+        text_drop(&name, TEXT("addr2line")) &&
+        (name.size == 0 || (text_ends_with(name, TEXT("-")) && !text_equals(name, TEXT("eu-")) &&
+                            !text_ends_with(name, TEXT("-eu-"))));
+    return is_gnu ? options_parse_gnu : options_parse_own;
+}
+
+static options_parser *parser_for_dialect(const char *dialect)
+{
+    if (strcmp(dialect, "gnu") == 0)
+        return options_parse_gnu;
+    if (strcmp(dialect, "llvm") != 0)
+        report_usage("the dialect must be gnu or llvm, not '%s'", dialect);
+    return options_parse_llvm;
+}
+
+void options_parse(struct options *options, int argc, char **argv, struct arena *arena)
+{
+    options_parser *parser = parser_for_name(argc ? argv[0] : "");
+    struct text first = text_of(argc > 1 ? argv[1] : "");
+    int taken = 0;
+    if (text_take(&first, TEXT("--dialect=")))
+        taken = 1;
+    else if (text_equals(first, TEXT("--dialect")) && argc > 2)
+        taken = 2;
+    if (taken) {
+        parser = parser_for_dialect(taken == 1 ? first.data : argv[2]);
+        argv[taken] = argv[0];
+    }
+
+    *options = (struct options){.style = {.escape = buffer_add_printable, .address_width = 16}};
+    opterr = 0;
+    parser(options, argc - taken, argv + taken, arena);
+}

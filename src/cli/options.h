@@ -1,0 +1,41 @@
+/* What the command line asks for, whichever dialect it is in. */
+#pragma once
+
+#include "filter/filter.h"
+
+typedef VECTOR(const char *) string_vector;
+
+struct options {
+    struct space_spec space;
+    bool has_space;
+    const char *build_id;
+    const char *debuginfo_path, *sysroot;
+    bool no_debuginfod;
+
+    string_vector addresses, inputs;
+    struct address_rules rules;
+
+    /* The first makes a filter that prints with `format`; else the second is set. */
+    struct filter *(*create_records)(struct catalog *, const struct address_rules *,
+                                     format_function *);
+    struct filter *(*create_filter)(struct catalog *);
+    format_function *format;
+    struct style style;
+    struct needs needs;
+
+    uint32_t jobs;
+    bool strict, stats;
+};
+
+/* Each parses the arguments of one dialect, or exits. ARENA is for the lists. */
+typedef void options_parser(struct options *options, int argc, char **argv, struct arena *arena);
+options_parser options_parse_own, options_parse_gnu, options_parse_llvm;
+
+/* Picks the dialect by the program's name or its first argument, and parses. */
+void options_parse(struct options *options, int argc, char **argv, struct arena *arena);
+
+/* Prints TEXT, such as the help, and exits. */
+_Noreturn void options_answer(const char *text);
+
+/* Reports what getopt_long has just refused with the code RESULT, and exits. */
+_Noreturn void options_refuse(int result, char *const *argv);

@@ -1,0 +1,253 @@
+/* Our own command line: that of eu-addr2line, and more. */
+#include "cli/help.h"
+#include "cli/options.h"
+#include "output/formats.h"
+#include "output/json_writer.h"
+
+#include <getopt.h>
+#include <unistd.h>
+
+enum { MAX_JOBS = 1024 };
+
+enum {
+    OPTION_ANNOTATE = 256,
+    OPTION_BUILD_ID,
+    OPTION_CORE,
+    OPTION_DEBUGINFO_PATH,
+    OPTION_DIALECT,
+    OPTION_FILE_OFFSETS,
+    OPTION_FORMAT,
+    OPTION_HELP,
+    OPTION_INPUT,
+    OPTION_JOBS,
+    OPTION_LOAD_ADDRESS,
+    OPTION_NO_DEBUGINFOD,
+    OPTION_PERF,
+    OPTION_PREFIX_MAP,
+    OPTION_PRETTY_PRINT,
+    OPTION_RELATIVE,
+    OPTION_RETURN_ADDRESSES,
+    OPTION_SOURCE_LINES,
+    OPTION_STATS,
+    OPTION_STRICT,
+    OPTION_SYSROOT,
+    OPTION_USAGE,
+};
+
+static const char short_options[] = ":aAb:Ce:fFij:kK::M:p:sSxV";
+
+static const struct option long_options[] = {
+    {"absolute", no_argument, NULL, 'A'},
+    {"addresses", no_argument, NULL, 'a'},
+    {"annotate", no_argument, NULL, OPTION_ANNOTATE},
+    {"basenames", no_argument, NULL, 's'},
+    {"build-id", required_argument, NULL, OPTION_BUILD_ID},
+    {"core", required_argument, NULL, OPTION_CORE},
+    {"debuginfo-path", required_argument, NULL, OPTION_DEBUGINFO_PATH},
+    {"demangle", optional_argument, NULL, 'C'},
+    {"dialect", required_argument, NULL, OPTION_DIALECT},
+    {"executable", required_argument, NULL, 'e'},
+    {"file-offsets", no_argument, NULL, OPTION_FILE_OFFSETS},
+    {"flags", no_argument, NULL, 'F'},
+    {"format", required_argument, NULL, OPTION_FORMAT},
+    {"functions", no_argument, NULL, 'f'},
+    {"help", no_argument, NULL, OPTION_HELP},
+    {"inlines", no_argument, NULL, 'i'},
+    {"input", required_argument, NULL, OPTION_INPUT},
+    {"jobs", required_argument, NULL, OPTION_JOBS},
+    {"kernel", no_argument, NULL, 'k'},
+    {"linux-process-map", required_argument, NULL, 'M'},
+    {"load-address", required_argument, NULL, OPTION_LOAD_ADDRESS},
+    {"no-debuginfod", no_argument, NULL, OPTION_NO_DEBUGINFOD},
+    {"offline-kernel", optional_argument, NULL, 'K'},
+    {"perf", no_argument, NULL, OPTION_PERF},
+    {"pid", required_argument, NULL, 'p'},
+    {"prefix-map", required_argument, NULL, OPTION_PREFIX_MAP},
+    {"pretty-print", no_argument, NULL, OPTION_PRETTY_PRINT},
+    {"relative", no_argument, NULL, OPTION_RELATIVE},
+    {"return-addresses", no_argument, NULL, OPTION_RETURN_ADDRESSES},
+    {"section", required_argument, NULL, 'j'},
+    {"source-lines", no_argument, NULL, OPTION_SOURCE_LINES},
+    {"stats", no_argument, NULL, OPTION_STATS},
+    {"strict", no_argument, NULL, OPTION_STRICT},
+    {"symbols", no_argument, NULL, 'S'},
+    {"symbols-sections", no_argument, NULL, 'x'},
+    {"sysroot", required_argument, NULL, OPTION_SYSROOT},
+    {"target", required_argument, NULL, 'b'},
+    {"usage", no_argument, NULL, OPTION_USAGE},
+    {"version", no_argument, NULL, 'V'},
+    {0},
+};
+
+/* What has been said, before it is put together. */
+struct parse {
+    struct options *options;
+    struct arena *arena;
+    const char *format;
+    bool perf, annotate, base_names;
+    VECTOR(struct prefix_map) prefix_maps;
+};
+
+static void choose_space(struct options *options, enum space_kind kind, const char *argument)
+{
+    if (options->space.kind != SPACE_FILE)
+        report_usage("only one of --core, -p, -M, -k and -K may be given");
+    options->space.kind = kind;
+    options->space.argument = argument;
+}
+
+static uint32_t parse_jobs(struct text text)
+{
+    uint64_t jobs = 0;
+    if (!text_take_digits(&text, 10, &jobs) || text.size || jobs < 1 || jobs > MAX_JOBS)
+        report_usage("--jobs takes a number from 1 to %d", MAX_JOBS);
+    return (uint32_t)jobs;
+}
+
+static struct prefix_map parse_prefix_map(struct text text)
+{
+    if (!text_find(text, TEXT("=")))
+        report_usage("--prefix-map takes OLD=NEW");
+    const struct text from = text_take_field(&text, '=');
+    return (struct prefix_map){from, text};
+}
+
+static void take_option(struct parse *parse, int option, char *const *argv)
+{
+    struct options *options = parse->options;
+    struct style *style = &options->style;
+    // clang-format off
+    switch (option) {
+    case 'a': style->addresses = true; break;
+    case 'A': style->paths = PATH_JOINED; break;
+    case 'b': break;
+    case 'C': style->demangling = DEMANGLE_FULL; break;
+    case 'e': options->space.executable = optarg; break;
+    case 'f': style->functions = true; break;
+    case 'F': style->flags = true; break;
+    case 'i': style->inlines = true; break;
+    case 'j': options->rules.section = optarg; break;
+    case 'k': choose_space(options, SPACE_KERNEL, NULL); break;
+    case 'K': choose_space(options, SPACE_OFFLINE_KERNEL, optarg); break;
+    case 'M': choose_space(options, SPACE_MAPS, optarg); break;
+    case 'p': choose_space(options, SPACE_PROCESS, optarg); break;
+    case 's': parse->base_names = true; break;
+    case 'S': style->symbols = true; break;
+    case 'x': style->symbols = style->symbol_sections = true; break;
+    case OPTION_ANNOTATE: parse->annotate = true; break;
+    case OPTION_BUILD_ID: options->build_id = optarg; break;
+    case OPTION_CORE: choose_space(options, SPACE_CORE, optarg); break;
+    case OPTION_DEBUGINFO_PATH: options->debuginfo_path = optarg; break;
+    case OPTION_FILE_OFFSETS: options->rules.file_offsets = true; break;
+    case OPTION_FORMAT: parse->format = optarg; break;
+    case OPTION_INPUT: VECTOR_PUSH(parse->arena, &options->inputs, optarg); break;
+    case OPTION_JOBS: options->jobs = parse_jobs(text_of(optarg)); break;
+    case OPTION_NO_DEBUGINFOD: options->no_debuginfod = true; break;
+    case OPTION_PERF: parse->perf = true; break;
+    case OPTION_PRETTY_PRINT: style->pretty = true; break;
+    case OPTION_RELATIVE: style->paths = PATH_RELATIVE; break;
+    case OPTION_RETURN_ADDRESSES: options->rules.return_addresses = true; break;
+    case OPTION_SOURCE_LINES: style->source_lines = true; break;
+    case OPTION_STATS: options->stats = true; break;
+    case OPTION_STRICT: options->strict = true; break;
+    case OPTION_SYSROOT: options->sysroot = optarg; break;
+    case OPTION_DIALECT: report_usage("--dialect must be the first argument");
+    case OPTION_HELP: options_answer(own_help);
+    case OPTION_USAGE: options_answer(own_usage);
+    case 'V': options_answer(VERSION_LINE);
+    // clang-format on
+    case OPTION_LOAD_ADDRESS:
+        options->rules.has_load_address = true;
+        if (!text_to_hex(text_of(optarg), &options->rules.load_address))
+            report_usage("--load-address takes a hex address, not '%s'", optarg);
+        break;
+    case OPTION_PREFIX_MAP:
+        VECTOR_PUSH(parse->arena, &parse->prefix_maps, parse_prefix_map(text_of(optarg)));
+        break;
+    default:
+        if (optopt == '?')
+            options_answer(own_help);
+        options_refuse(option, argv);
+    }
+}
+
+static void check_combinations(const struct parse *parse)
+{
+    const struct options *options = parse->options;
+    const struct address_rules *rules = &options->rules;
+    const enum space_kind kind = options->space.kind;
+    if (options->space.executable && kind != SPACE_FILE && kind != SPACE_CORE)
+        report_usage("-e does not go with -p, -M, -k or -K");
+    if (options->build_id && options->has_space)
+        report_usage("--build-id takes the place of -e, --core, -p, -M, -k and -K");
+    const int meanings = (rules->section != NULL) + rules->has_load_address + rules->file_offsets;
+    if (meanings > 1)
+        report_usage("only one of -j, --load-address and --file-offsets may be given");
+    if ((rules->has_load_address || rules->file_offsets) && kind != SPACE_FILE)
+        report_usage("--load-address and --file-offsets need a single file");
+    if (parse->perf && parse->annotate)
+        report_usage("--perf does not go with --annotate");
+    if ((parse->perf || parse->annotate) && options->addresses.count)
+        report_usage("--perf and --annotate take no addresses; name a file with --input");
+    if ((parse->perf || parse->annotate) && (meanings || rules->return_addresses))
+        report_usage("--perf and --annotate work out by themselves what each address means");
+    if (options->style.source_lines && !parse->perf)
+        report_usage("--source-lines goes with --perf");
+}
+
+static void choose_output(const struct parse *parse)
+{
+    struct options *options = parse->options;
+    struct style *style = &options->style;
+    const bool json = strcmp(parse->format, "json") == 0;
+    const bool folded = strcmp(parse->format, "folded") == 0;
+    if (!json && !folded && strcmp(parse->format, "eu") != 0)
+        report_usage("the format must be eu, json or folded, not '%s'", parse->format);
+    if (folded && !parse->perf)
+        report_usage("--format=folded goes with --perf");
+    if (json && (parse->perf || parse->annotate))
+        report_usage("--format=json goes with lists of addresses");
+
+    if (parse->perf) {
+        options->create_filter = folded ? perf_folded_create : perf_text_create;
+        options->needs = (struct needs){DETAIL_FRAMES, folded};
+        style->demangling = DEMANGLE_BARE;
+        style->escape = folded ? perf_folded_escape : style->escape;
+    } else if (parse->annotate) {
+        options->create_filter = annotate_create;
+        options->needs = (struct needs){DETAIL_FRAMES, true};
+        style->demangling = DEMANGLE_FULL;
+        style->colour = isatty(STDOUT_FILENO) && !*(getenv("NO_COLOR") ?: "") &&
+                        strcmp(getenv("TERM") ?: "", "dumb") != 0;
+    } else if (json) {
+        options->format = format_json;
+        options->needs = (struct needs){DETAIL_FRAMES, true};
+        style->demangling = DEMANGLE_FULL;
+        style->escape = json_escape;
+    } else {
+        options->format = format_eu;
+        options->needs =
+            (struct needs){style->functions || style->inlines ? DETAIL_FRAMES : DETAIL_LINES,
+                           style->functions || style->symbols};
+    }
+    if (parse->base_names)
+        style->paths = PATH_BASE_NAME;
+    else if (style->paths == PATH_JOINED && options->format != format_eu)
+        style->paths = PATH_REAL;
+}
+
+void options_parse_own(struct options *options, int argc, char **argv, struct arena *arena)
+{
+    struct parse parse = {options, arena, .format = "eu"};
+    for (int option; (option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1;)
+        take_option(&parse, option, argv);
+    while (optind < argc)
+        VECTOR_PUSH(arena, &options->addresses, argv[optind++]);
+
+    options->has_space = options->space.executable || options->space.kind != SPACE_FILE;
+    options->create_records = address_list_create;
+    options->style.prefix_maps = parse.prefix_maps.items;
+    options->style.prefix_map_count = parse.prefix_maps.count;
+    check_combinations(&parse);
+    choose_output(&parse);
+}

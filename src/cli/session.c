@@ -1,0 +1,123 @@
+#include "cli/session.h"
+
+#include "cli/tally.h"
+#include "cli/writer.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+enum { EXIT_STRICT = 2 };
+
+/* Bounds a batch whose lines are very short. */
+enum { MAX_REQUESTS = 1200 * 1000 };
+
+struct session {
+    struct report report;
+    struct context context;
+    struct catalog catalog;
+    struct style style;
+    struct filter *filter;
+    struct batch batch;
+    struct writer writer;
+    struct tally tally;
+};
+
+static void answer_batch(struct session *session, bool is_last)
+{
+    const size_t count = session->filter->seal(session->filter, &session->batch);
+    batch_resolve(&session->batch, &session->context, is_last);
+    writer_print(&session->writer, &session->batch, count, session->context.worker);
+    tally_add(&session->tally, &session->batch);
+    batch_clear(&session->batch);
+}
+
+static void answer_arguments(struct session *session, const string_vector *addresses, bool is_last)
+{
+    for (size_t i = 0; i < addresses->count; i++) {
+        const struct text text = text_of(addresses->items[i]);
+        session->filter->take(session->filter,
+                              &(struct line){text, text, LINE_WHOLE, "<arguments>", i + 1},
+                              &session->batch);
+    }
+    answer_batch(session, is_last);
+}
+
+static void answer_files(struct session *session, const char *const *paths, size_t count)
+{
+    struct reader reader;
+    reader_init(&reader, session->filter->batch_size);
+    for (size_t i = 0; i < count; i++) {
+        reader_open(&reader, paths[i]);
+        while (reader_fill(&reader)) {
+            struct line line;
+            while (session->batch.requests.count < MAX_REQUESTS && reader_next(&reader, &line))
+                session->filter->take(session->filter, &line, &session->batch);
+            answer_batch(session, i == count - 1 && reader_is_done(&reader));
+        }
+    }
+    memory_unmap(reader.memory, reader.capacity);
+}
+
+/* A wrong name must stop the run before there is any output. */
+static void check_paths(const struct options *options)
+{
+    for (size_t i = 0; i < options->inputs.count; i++)
+        if (strcmp(options->inputs.items[i], "-") != 0 &&
+            access(options->inputs.items[i], R_OK) != 0)
+            report_fatal("%s: %s", options->inputs.items[i], strerror(errno));
+    if (options->sysroot && access(options->sysroot, X_OK) != 0)
+        report_fatal("%s: %s", options->sysroot, strerror(errno));
+}
+
+static void start(struct session *session, const struct options *options)
+{
+    check_paths(options);
+    /* This way, it holds for libdwfl's own searches too. */
+    if (options->no_debuginfod)
+        unsetenv("DEBUGINFOD_URLS");
+
+    const bool is_asked = options->strict || options->stats;
+    session->tally = tally_start(is_asked);
+    session->report.hints = is_asked || isatty(STDERR_FILENO);
+    session->context = (struct context){
+        .search = {options->debuginfo_path, options->sysroot, .report = &session->report},
+        .report = &session->report,
+        .worker = pool_create(options->jobs),
+    };
+    const bool has_offsets = options->rules.file_offsets || options->create_filter;
+    session->catalog = (struct catalog){
+        &session->context, has_offsets ? ARTIFACT_BINARY : ARTIFACT_DEBUG_FILE, .space = NULL};
+    if (options->build_id)
+        catalog_choose_build_id(&session->catalog, text_of(options->build_id));
+    else if (options->has_space)
+        catalog_choose_space(&session->catalog, &options->space);
+
+    session->style = options->style;
+    if (session->catalog.space)
+        session->style.address_width = space_address_width(session->catalog.space);
+    session->filter =
+        options->create_filter
+            ? options->create_filter(&session->catalog)
+            : options->create_records(&session->catalog, &options->rules, options->format);
+    session->batch.needs = options->needs;
+    session->writer = (struct writer){.style = &session->style, .filter = session->filter};
+}
+
+void session_run(const struct options *options)
+{
+    struct session session = {0};
+    start(&session, options);
+    if (options->addresses.count)
+        answer_arguments(&session, &options->addresses, options->inputs.count == 0);
+    if (options->inputs.count)
+        answer_files(&session, options->inputs.items, options->inputs.count);
+    else if (options->addresses.count == 0)
+        answer_files(&session, &(const char *){"-"}, 1);
+    writer_finish(&session.writer, session.context.worker);
+
+    tally_clear_progress(&session.tally);
+    const bool is_complete = !options->strict || tally_check_strict(&session.tally);
+    if (options->stats)
+        tally_print_stats(&session.tally, &session.report);
+    exit(session.report.failed ? EXIT_FAILURE : is_complete ? EXIT_SUCCESS : EXIT_STRICT);
+}

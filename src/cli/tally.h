@@ -1,0 +1,24 @@
+/* Counting answers, for --stats, --strict and the progress line. */
+#pragma once
+
+#include "resolve/batch.h"
+
+struct tally {
+    double started, last_shown;
+    bool counts_misses, shows_progress;
+    uint64_t addresses, distinct;
+    uint64_t misses[MISS_COUNT];
+};
+
+struct tally tally_start(bool counts_misses);
+
+/* Counts a batch that has been resolved and printed. */
+void tally_add(struct tally *tally, const struct batch *batch);
+
+/* Takes the progress line away, before anything is written where it may be. */
+void tally_clear_progress(struct tally *tally);
+
+void tally_print_stats(const struct tally *tally, const struct report *report);
+
+/* Returns whether every address had a source line, and says so if not. */
+bool tally_check_strict(const struct tally *tally);

@@ -1,0 +1,49 @@
+/* The lines that perf script prints, for any selection of fields. This only takes text apart.
+ *
+ *     COMM PID/TID [CPU] TIME: PERIOD EVENT: IP SYMBOL+0xOFFSET (DSO+0xOFFSET)
+ *
+ * A sample with a call chain has no IP in its header, but lines of frames after it,
+ * each starting with a tab. Commands, symbols and paths may all hold blanks and brackets. */
+#pragma once
+
+#include "base/text.h"
+
+#define PERF_NO_PID INT64_MIN
+
+struct perf_frame {
+    struct text ip_text;
+    uint64_t ip;
+    struct text label;  /* The symbol, with its offset. */
+    struct text symbol; /* Empty if there is none, or it is "[unknown]". */
+    struct text dso;    /* Empty if there is none. */
+    bool has_offset, has_file_offset;
+    uint64_t offset, file_offset;
+    bool is_inlined;
+};
+
+struct perf_header {
+    bool is_recognised; /* It has a time or an event. */
+    struct text comm, event;
+    int64_t pid;
+    uint64_t period;   /* 1 if there is none. */
+    struct text frame; /* From the IP on; empty if a call chain follows. */
+    struct text rest;  /* What follows the event. */
+};
+
+struct perf_mapping {
+    int64_t pid;
+    uint64_t start, size, file_offset;
+    struct text build_id, path;
+    bool is_code;
+};
+
+/* Whether LINE is a frame of a call chain. IN_CHAIN says that one may come here. */
+bool perf_is_chain_frame(struct text line, bool in_chain);
+
+/* TEXT starts with the IP, perhaps after blanks. */
+struct perf_frame perf_parse_frame(struct text text);
+
+struct perf_header perf_parse_header(struct text line);
+
+/* Parses a line with a PERF_RECORD_MMAP or PERF_RECORD_MMAP2 event. */
+bool perf_parse_mapping(struct text line, struct perf_mapping *mapping);

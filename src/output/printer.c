@@ -1,0 +1,103 @@
+#include "output/printer.h"
+
+#include "output/path.h"
+
+/* Escapes RAW, which is in the scratch arena, into lasting memory. Two threads may
+ * both spell a name, and either result will do. */
+static const struct spelling *keep(const struct printer *printer, const struct buffer *raw)
+{
+    struct buffer escaped = {.arena = raw->arena};
+    VECTOR_RESERVE(escaped.arena, &escaped, raw->count + 1);
+    printer->style->escape(&escaped, buffer_text(raw));
+    struct spelling *spelling =
+        arena_allocate(&printer->worker->lasting, sizeof *spelling + escaped.count);
+    spelling->size = escaped.count;
+    memcpy(spelling->data, escaped.items, escaped.count);
+    return spelling;
+}
+
+static struct buffer scratch_buffer(const struct printer *printer)
+{
+    struct buffer buffer = {.arena = &printer->worker->scratch};
+    VECTOR_RESERVE(buffer.arena, &buffer, (size_t)KIB);
+    return buffer;
+}
+
+const struct spelling *spell_name(const struct printer *printer, struct name *name)
+{
+    ARENA_SCOPE(&printer->worker->scratch);
+    struct buffer raw = scratch_buffer(printer);
+    demangle(&raw, name->text, printer->style->demangling);
+    return name->memo = keep(printer, &raw);
+}
+
+const struct spelling *spell_file(const struct printer *printer, struct source_file *file)
+{
+    ARENA_SCOPE(&printer->worker->scratch);
+    struct buffer raw = scratch_buffer(printer);
+    path_add(&raw, file, file->unit_directory, printer->style);
+    return file->memo = keep(printer, &raw);
+}
+
+void print_file_from(const struct printer *printer, struct source_file *file, const char *base)
+{
+    const char *usual = file->unit_directory;
+    if (base == usual || (base && usual && strcmp(base, usual) == 0)) {
+        print_file(printer, file);
+        return;
+    }
+    ARENA_SCOPE(&printer->worker->scratch);
+    struct buffer raw = scratch_buffer(printer);
+    path_add(&raw, file, base, printer->style);
+    printer->style->escape(printer->out, buffer_text(&raw));
+}
+
+void print_line_and_column(const struct printer *printer, struct place place)
+{
+    buffer_add_char(printer->out, ':');
+    buffer_add_decimal(printer->out, place.line);
+    if (place.column) {
+        buffer_add_char(printer->out, ':');
+        buffer_add_decimal(printer->out, place.column);
+    }
+}
+
+void print_place(const struct printer *printer, struct place place)
+{
+    print_file(printer, place.file);
+    print_line_and_column(printer, place.file ? place : (struct place){0});
+}
+
+void print_discriminator(const struct printer *printer, uint32_t discriminator)
+{
+    if (discriminator) {
+        BUFFER_ADD(printer->out, " (discriminator ");
+        buffer_add_decimal(printer->out, discriminator);
+        buffer_add_char(printer->out, ')');
+    }
+}
+
+void print_symbol_file(const struct printer *printer, const struct symbol *symbol)
+{
+    const struct text path = text_of(symbol->file);
+    printer->style->escape(printer->out,
+                           printer->style->paths == PATH_BASE_NAME ? text_basename(path) : path);
+}
+
+void print_padded_address(const struct printer *printer, const struct request *request)
+{
+    const struct module *module = request->ref ? request->ref->module : NULL;
+    BUFFER_ADD(printer->out, "0x");
+    buffer_add_hex(printer->out, request->given,
+                   module ? module_address_width(module) : printer->style->address_width);
+}
+
+struct name *level_linker_name(const struct answer *answer, const struct level *level)
+{
+    const struct function *function = level->frame ? level->frame->function : NULL;
+    if (level_is_inlined(level) ||
+        (function && function->name &&
+         (function->has_linkage_name || !function->is_mangled_language || !answer->symbol)))
+        return function->name;
+    return answer_symbol_name(answer);
+}
