@@ -1,0 +1,193 @@
+#!/usr/bin/env bats
+# --annotate, on logs from real programs, and on written ones for producers that cannot run here.
+load helpers
+
+# The functions and lines that are added to a log, for the frames in crash.c.
+added() {
+    addrsweep --annotate -s "$@" | tr -d '\r' | sed -nE 's/^        (\S+: |\(inlined by\) )?(\w+) at crash\.c:([0-9]+).*/\2:\3/p' | xargs
+}
+
+at() {
+    echo "$1:$(line_of crash.c "@$2")"
+}
+
+prepare() {
+    faulting="$(at poke fault) $(at writer poke)"
+    calling="$(at relay writer) $(at main relay)"
+    file=$(case_file "${1:-crash}")
+    id=$(build_id_of "$file")
+    fault=0x$(objdump -d "$file" | sed -nE '/<writer>:/,/ret/s/ *(\w+):.*mov.*\$0x2,.*/\1/p')
+    after=0x$(objdump -d "$file" | grep -A1 'call.*<writer>' | sed -nE '2s/ *(\w+):.*/\1/p')
+    before=$(printf %#x $((after - 1)))
+    base=0x55da402b0000
+}
+
+hex() {
+    printf %#x $(($1))
+}
+
+@test "glibc backtraces: callers are return addresses, but not the frame that a signal interrupted" {
+    for name in crash crash-{nopie,rdynamic,lld}; do
+        prepare $name
+        "$file" backtrace 2>log
+        same "$(added <log)" "$(at dump backtrace) $faulting $calling"
+        addrsweep --annotate <log | grep -v '^        ' | cmp - log
+    done
+}
+
+@test "behind any prefix, with any line ends, and with blanks in the path" {
+    prepare
+    mkdir 'café dir' && cp "$file" 'café dir/my app'
+    './café dir/my app' backtrace 2>log
+    wanted="$(at dump backtrace) $faulting $calling"
+    for edit in 's|^|Jan  2 14:13:39 host app[17]: see /tmp: |' 's/$/\r/' 's/\[0x/ [0x/' 's/.*/{"msg": "&"},/' 's/0x\w*/\U&/g' '1s/^/\xef\xbb\xbf/'; do
+        sed "$edit" log >edited
+        same "$(added <edited)" "$wanted"
+        addrsweep --annotate <edited | grep -v '^        ' | cmp - edited
+    done
+    same "$(tr '\n' '\r' <log | addrsweep --annotate | tr '\r' '\n')" "$(addrsweep --annotate <log)"
+}
+
+@test "the sanitizers of gcc and clang" {
+    for name in crash-asan-{gcc,clang}; do
+        prepare $name
+        ASAN_OPTIONS=symbolize=0 "$file" overflow 2>log || true
+        has "$(added <log)" "$faulting $calling"
+    done
+}
+
+@test "a module with another build ID is refused; -e and --sysroot give the right one" {
+    prepare crash-asan-clang
+    cp "$file" app
+    ASAN_OPTIONS=symbolize=0 ./app overflow 2>log || true
+    mkdir -p "root$PWD" && mv app "root$PWD/" && cp "$(case_file crash)" app
+    run --separate-stderr -0 addrsweep --annotate <log
+    lacks "$output" crash.c
+    same "$stderr" "addrsweep: $PWD/app: refused, since its build ID is $(build_id_of app), not $id"
+    has "$(added -e "$file" <log)" "$faulting $calling"
+    has "$(added --sysroot=root <log)" "$faulting $calling"
+}
+
+@test "a path in a log is opened only if it is a regular file" {
+    mkfifo fifo
+    run --separate-stderr -0 timeout 10 addrsweep --annotate <<<"#0 0x10 ($PWD/fifo+0x10)"$'\n#1 0x10 (/dev/zero+0x10)'
+    same "$stderr" "addrsweep: $PWD/fifo: not a regular file"$'\n'"addrsweep: /dev/zero: not a regular file"
+}
+
+@test "eu-stack" {
+    prepare
+    gdb -q -batch -ex run -ex "gcore core" "$file" >/dev/null 2>&1
+    same "$(eu-stack -a -m -b --core core | added -e "$file")" "$faulting $calling"
+    same "$(eu-stack --core core | added --core core)" "$faulting $calling"
+    same "$(eu-stack -a -m -b --core core | added --core core)" "$faulting $calling"
+}
+
+@test "the kernel's segfault line, old and new" {
+    prepare
+    head="[ 37.6] crash[20910]: segfault at 0 ip $(printf %016x $((base + fault))) sp 00007ffdf75e9d08 error 6 in crash"
+    mapping=$(printf %x $((base + 0x1000)))+1000
+    same "$(added -e "$file" <<<"${head}[${fault#0x},$mapping] likely on CPU 0 (core 0, socket 0)")" "$faulting"
+    same "$(added -e "$file" <<<"${head}[$mapping]")" "$faulting"
+    same "$(added -e "$file" <<<"traps: crash[7] general protection fault ip:$(printf %x $((base + fault))) sp:7ffd error:0 in crash[$mapping]")" "$faulting"
+}
+
+@test "systemd-coredump, on many lines or joined into one" {
+    prepare crash-nopie
+    mkdir -p "store/.build-id/${id:0:2}" && cp "$file" "store/.build-id/${id:0:2}/${id:2}.debug"
+    cat >log <<EOF
+Module gone from deb gone-1.0.amd64 with build-id $id
+Stack trace of thread 7:
+#0  $(printf 0x%016x "$fault") writer (gone + $(hex "fault - 0x400000"))
+#1  $(printf 0x%016x "$after") n/a (gone + $(hex "after - 0x400000"))
+EOF
+    same "$(added --debuginfo-path=store <log)" "$faulting $calling"
+    has "$(sed -z 's/\n/#012/g' log | addrsweep --annotate --debuginfo-path=store)" "crash.c:$(line_of crash.c @writer)"
+}
+
+@test "Android tombstones" {
+    prepare
+    mkdir -p root/system/bin && cp "$file" root/system/bin/app
+    same "$(added --sysroot=root <<EOF
+01-02 14:13:39.000  7  7 F DEBUG   :       #00 pc $(printf %016x "$fault")  /system/bin/app (writer+10) (BuildId: $id)
+      #01 pc $(printf %016x "$before")  /system/bin/app
+EOF
+    )" "$faulting $calling"
+}
+
+@test "seastar" {
+    prepare
+    same "$(printf '%s\n' Backtrace: "  $fault" "  $file+$before" | added -e "$file")" "$faulting $calling"
+    same "$(added -e "$file" <<<"Reactor stalled for 66 ms. Backtrace: $fault $file+$before (BuildId: $id)")" "$faulting $calling"
+    same "$(printf 'db[7]: %s\n' Backtrace: "  $fault" done "the mask is $before" | added -e "$file")" "$faulting"
+    run -0 addrsweep --annotate -e "$file" <<<"Backtrace: $fault (BuildId: 0123456789abcdef)"
+    has "$output" "refused, since its build ID"
+}
+
+@test "ceph, which names functions demangled" {
+    file=$(case_file busy)
+    after=0x$(objdump -dC "$file" | sed -n '/<app::hot.*>:/,$p' | grep -m1 -A1 'call.*app::step' | sed -nE '2s/ *(\w+):.*/\1/p')
+    frame="(app::hot(unsigned int)+$(hex "after - $(address_of "$file" _ZN3app3hotEj)")) [$(hex "0x55d0a0000000 + after")]"
+    for line in " 2: $frame" "        \"$frame\","; do
+        has "$(addrsweep --annotate -s -e "$file" <<<"$line")" "app::hot(unsigned int) at busy.cc:$(($(line_of busy.cc @hot) - 1)):"
+    done
+}
+
+@test "LLVM's symbolizer markup" {
+    prepare
+    same "$(added -e "$file" <<EOF
+{{{reset}}}
+{{{module:0:gone:elf:$id}}}
+{{{mmap:$(hex "base + 0x1000"):0x1000:load:0:rx:0x1000}}}
+{{{bt:0:$(hex "base + fault"):pc}}}
+{{{bt:1:$(hex "base + after"):ra}}}
+{{{bt:2:$(hex "base + after")}}}
+{{{reset}}}
+{{{bt:0:$(hex "base + fault"):pc}}}
+EOF
+    )" "$faulting $calling $calling"
+}
+
+@test "kernel oopses, with modules" {
+    prepare
+    mkdir -p root/usr/lib/debug/{boot,lib/modules/6.1.0-test/kernel}
+    cp "$file" root/usr/lib/debug/boot/vmlinux-6.1.0-test
+    gcc -O2 -g -c "$tests/cases/crash.c" -o root/usr/lib/debug/lib/modules/6.1.0-test/kernel/my-mod.ko
+    exact=writer+$(hex "fault - $(address_of "$file" writer)")/$(size_of "$file" writer)
+    caller=main+$(hex "after - $(address_of "$file" main)")/$(size_of "$file" main)
+    cat >log <<EOF
+[   12.1] CPU: 1 PID: 7 Comm: sh Tainted: G           OE      6.1.0-test #1  Debian 6.1.27-1
+[   12.1] RIP: 0010:$exact [my_mod]
+[   12.1] Call Trace:
+[   12.1]  ? $caller
+[   12.1] pc : $exact
+[   12.1]  $exact (P)
+EOF
+    wanted="$faulting $calling $faulting $faulting"
+    same "$(added --sysroot=root <log)" "$wanted"
+    same "$(added -e root/usr/lib/debug/boot/vmlinux-6.1.0-test <log)" "$wanted"
+
+    run -0 addrsweep --annotate -e "$file" <<<" main+0x10/0x11"
+    same "$output" "addrsweep: $file: its main is not the one in the log, so it is probably another build"$'\n'" main+0x10/0x11"
+}
+
+@test "a log without frames comes out as it went in, whatever is in it" {
+    { cat "$tests/cases/build" "$(case_file crash)" && head -c 3000000 /dev/zero | tr '\0' x; } >log
+    addrsweep --annotate <log 2>&1 | cmp - log
+}
+
+@test "each line is answered as it comes, as under tail -f" {
+    prepare
+    mkfifo log
+    start sh -c 'exec addrsweep --annotate <log >out'
+    exec 8>log
+    echo "#0 0x10 ($file+$fault)" >&8
+    eventually grep -q 'poke at' out
+    exec 8>&-
+}
+
+@test "colour on a terminal, unless NO_COLOR is set" {
+    prepare
+    echo "#0 0x10 ($file+$fault)" >log
+    has "$(TERM=xterm NO_COLOR='' script -qec 'addrsweep --annotate <log' /dev/null)" $'\e[1;33mpoke\e[m'
+    lacks "$(TERM=xterm NO_COLOR=1 script -qec 'addrsweep --annotate <log' /dev/null)" $'\e'
+}

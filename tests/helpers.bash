@@ -1,0 +1,124 @@
+# What every test file shares. Each test runs in a directory of its own.
+# shellcheck shell=bash
+bats_require_minimum_version 1.8.0
+
+: "${ADDRSWEEP:?must name the executable to test}"
+tests=$BATS_TEST_DIRNAME
+cases=${ADDRSWEEP_CASES:-$BATS_SUITE_TMPDIR/cases}
+export LC_ALL=C DEBUGINFOD_URLS=
+
+setup() {
+    set -o pipefail
+    cd "$BATS_TEST_TMPDIR" || return
+    mkdir bin
+    ln -s "$ADDRSWEEP" bin/addrsweep
+    PATH=$PWD/bin:$PATH
+    export PERF_BUILDID_DIR=$PWD/perf-cache DEBUGINFOD_CACHE_PATH=$PWD/debuginfod-cache
+    background=()
+}
+
+teardown() {
+    ((${#background[@]} == 0)) || kill "${background[@]}" 2>/dev/null || true
+}
+
+# Runs a command until the test ends.
+start() {
+    "$@" 3>&- &
+    background+=($!)
+}
+
+# Runs a command again and again until it succeeds, for up to ten seconds.
+eventually() {
+    local tries
+    for ((tries = 0; tries < 200; tries++)); do
+        "$@" && return
+        sleep 0.05
+    done
+    return 1
+}
+
+# Prints the path of a case from cases/build, building it the first time.
+case_file() {
+    if [[ ! -e $cases/$1.built ]]; then
+        "$tests/cases/build" "$cases" "$1" >&2 || return
+        touch "$cases/$1.built"
+    fi
+    echo "$cases/$1"
+}
+
+# Every address in the code of a linked file, and a few on either side.
+code_addresses() {
+    local start size
+    readelf -SW "$1" | sed -nE 's/.*(PROGBITS|NOBITS) +(\w+) \w+ (\w+) \w+ +\w*X.*/\2 \3/p' |
+        while read -r start size; do
+            python3 -c "for a in range(max(0x$start - 2, 0), 0x$start + 0x$size + 2): print(hex(a))"
+        done
+}
+
+# address_of FILE SYMBOL [OFFSET]
+address_of() {
+    printf '%#x\n' $((0x$(nm "$1" | awk -v name="$2" '$3 == name { print $1; exit }') + ${3:-0}))
+}
+
+size_of() {
+    printf '%#x\n' "0x$(nm -S "$1" | awk -v name="$2" '$4 == name { print $2; exit }')"
+}
+
+build_id_of() {
+    readelf -n "$1" 2>/dev/null | awk '/Build ID/ { print $3 }'
+}
+
+# line_of SOURCE TEXT: the number of the first line of a case's source that holds TEXT.
+line_of() {
+    grep -n -m1 -F -- "$2" "$tests/cases/$1" | cut -d: -f1
+}
+
+# The first address at which GNU addr2line finds the stack FUNCTIONS, innermost first.
+address_with() {
+    code_addresses "$1" | addr2line -afi -e "$1" |
+        awk -v wanted=" ${*:2}" '/^0x/ { if (stack == wanted && !found++) print address; address = $0; stack = ""; row = 0; next }
+                                 row++ % 2 == 0 { stack = stack " " $0 }' | sed 's/0x0*/0x/'
+}
+
+# The value of a line of --stats in a file.
+statistic() {
+    sed -n "s/^ *$1: //p" "$2"
+}
+
+# same GOT WANTED
+same() {
+    [[ $1 == "$2" ]] || { diff <(echo "$2") <(echo "$1") && false; }
+}
+
+# has TEXT PART
+has() {
+    [[ $1 == *"$2"* ]] || { printf 'expected: %s\nin: %s\n' "$2" "$1" && false; }
+}
+
+lacks() {
+    [[ $1 != *"$2"* ]] || { printf 'did not expect: %s\nin: %s\n' "$2" "$1" && false; }
+}
+
+# Prints every subset of its arguments, one to a line.
+subsets() {
+    local mask bit words
+    for ((mask = 0; mask < 1 << $#; mask++)); do
+        words=()
+        for ((bit = 1; bit <= $#; bit++)); do
+            ((mask >> (bit - 1) & 1)) && words+=("${!bit}")
+        done
+        echo "${words[*]}"
+    done
+}
+
+# A seeded program of some size, built by the given command; prints its path.
+generated() {
+    local out=$cases/generated-${*// /}
+    out=${out// /}
+    if [[ ! -e $out ]]; then
+        mkdir -p "$out.src"
+        python3 "$tests/tools/generate.py" program "$1" "$out.src" >&2 &&
+            (cd "$out.src" && "${@:2}" -g -w ./*.c -o "$out") >&2 || return
+    fi
+    echo "$out"
+}

@@ -1,0 +1,200 @@
+#!/usr/bin/env bats
+# Finding code in cores and processes, and debug files on disk and on servers.
+load helpers
+
+stripped_copy() {
+    cp "$(case_file debuglink)" app
+    id=$(build_id_of app)
+    address=$(address_of "$cases/debuglink.debug" one 0x18)
+    wanted=$(addrsweep -fi -e "$(case_file gcc-dwarf5)" "$address")
+}
+
+@test "a debug file is found by its link, in each place" {
+    stripped_copy
+    for place in . .debug; do
+        mkdir -p $place && cp "$cases/debuglink.debug" $place/
+        same "$(addrsweep -fi -e app "$address")" "$wanted"
+        rm $place/debuglink.debug
+    done
+    for place in tree "tree$PWD" "tree/${PWD##*/}"; do
+        mkdir -p "$place" && cp "$cases/debuglink.debug" "$place/"
+        same "$(addrsweep -fi -e "$PWD/app" --debuginfo-path="/nowhere:$PWD/tree" "$address")" "$wanted"
+        same "$(cd bin && addrsweep -fi -e ../app --debuginfo-path=../tree "$address")" "$wanted"
+        rm "$place/debuglink.debug"
+    done
+}
+
+@test "a debug file is found by build ID, under an absolute or a relative path" {
+    stripped_copy
+    mkdir -p "store/.build-id/${id:0:2}" && cp "$cases/debuglink.debug" "store/.build-id/${id:0:2}/${id:2}.debug"
+    same "$(addrsweep -fi -e app --debuginfo-path=store "$address")" "$wanted"
+    same "$(addrsweep -fi -e app --debuginfo-path="$PWD/store" "$address")" "$wanted"
+}
+
+@test "a debug file from another build is refused, by build ID or by checksum" {
+    stripped_copy
+    cp "$(case_file gcc-dwarf4)" debuglink.debug
+    run --separate-stderr -0 addrsweep -e app "$address" "$address"
+    same "$output|$stderr" $'??:0\n??:0|addrsweep: app: ignoring ./debuglink.debug: its build ID differs'
+
+    objcopy -R .note.gnu.build-id app
+    has "$(addrsweep -e app "$address" 2>&1)" "its checksum differs"
+    has "$(addrsweep -e app --debuginfo-path=-: "$address")" chain.h
+    cp "$cases/debuglink.debug" .
+    same "$(addrsweep -fi -e app "$address")" "$wanted"
+}
+
+@test "a dwz file is found in a .dwz directory of the path" {
+    gcc -O2 -g "$tests"/cases/{one,two,three}.c -o app && cp app twin && cp app plain
+    mkdir -p store/.dwz && dwz -m store/.dwz/shared -M /nowhere/.dwz/shared app twin
+    has "$(addrsweep -fi -e app one+0x18)" "?? inlined"
+    same "$(addrsweep -fi -e app --debuginfo-path="$PWD/store" one+0x18)" "$(addrsweep -fi -e plain one+0x18)"
+}
+
+@test "a library that was moved after its debug file was split off" {
+    for base in 0 0x3000000; do
+        gcc -O2 -g -shared -fPIC -Wl,-Ttext-segment=$base,--build-id=0xabcdef01 "$tests"/cases/{one,two,three}.c -o "at$base"
+    done
+    objcopy --only-keep-debug at0 moved.debug && objcopy -S at0x3000000 moved
+    code_addresses moved >addresses
+    same "$(addrsweep -afiS -e moved <addresses)" "$(addrsweep -afiS -e at0x3000000 <addresses)"
+}
+
+# Starts a program that waits, and lists addresses in it, its libraries and its vDSO.
+waiting_process() {
+    cp "$(case_file crash)" app
+    start ./app wait
+    pid=$!
+    eventually grep -q '^State:.*sleeping' "/proc/$pid/status"
+    eventually grep -q libc "/proc/$pid/maps"
+    base=0x$(sed -n '1s/-.*//p' "/proc/$pid/maps")
+    fault=$(printf %#x $((base + $(address_with app poke writer))))
+    {
+        code_addresses app | while read -r address; do printf '%#x\n' $((base + address)); done
+        for start in $(awk -F- '/r-xp.*(vdso|ld-linux)/ { print $1 }' "/proc/$pid/maps"); do
+            for ((offset = 0; offset < 0x1000; offset += 48)); do printf '%#x\n' $((0x$start + offset)); done
+        done
+        echo 0x10
+    } >addresses
+}
+
+# The options name the same space to both programs.
+agrees_with_eu() {
+    [[ $(addrsweep -fs "$@" "$fault") == "poke inlined at crash.c:$(line_of crash.c @poke):"*" in writer"* ]]
+    same "$(addrsweep -a "$@" writer+4)" "$(eu-addr2line -a "$@" writer+4)"
+    diff <(addrsweep -ax "$@" <addresses | sed -n '1~3p;2~3p') <(eu-addr2line -ax "$@" <addresses | sed -n '1~3p;2~3p')
+}
+
+@test "a live process, and a copy of its maps" {
+    waiting_process
+    agrees_with_eu -p "$pid"
+    cp "/proc/$pid/maps" maps
+    sed -i /vdso/d maps
+    agrees_with_eu -M maps
+    run -1 addrsweep -p 2147483647 10
+    has "$output" "No such process"
+}
+
+@test "a core dump, with and without -e, and compressed" {
+    waiting_process
+    gcore -o core "$pid" >/dev/null 2>&1
+    agrees_with_eu --core "core.$pid"
+    mv app moved
+    agrees_with_eu --core "core.$pid" -e moved
+    zstd -q "core.$pid"
+    has "$(addrsweep -f --core "core.$pid.zst" -e moved "$fault")" poke
+    same "$(addrsweep --format=json --core "core.$pid" "$fault" | jq -c '[.missing, .build_id]')" "[\"no-module\",\"$(build_id_of moved)\"]"
+    run -1 addrsweep --core moved 10
+    has "$output" "not a core dump"
+}
+
+@test "a kernel and its modules on disk" {
+    mkdir -p release/kernel
+    cp "$(case_file kernel)" release/vmlinux && cp "$(case_file rel-sections.o)" release/kernel/extra.ko
+    printf '%s\n' one+0x18 in_init+4 >addresses
+    run -0 addrsweep -afiS "-K$PWD/release" <addresses
+    has "$output" in_init+0x4
+    same "$output" "$(eu-addr2line -afiS "-K$PWD/release" <addresses)"
+}
+
+@test "the running kernel" {
+    address=$(awk '$3 == "schedule" { print $1 }' /proc/kallsyms)
+    wanted=$(eu-addr2line -aS -k "$address" 2>/dev/null) || true
+    same "$(addrsweep -aS -k "$address" 2>/dev/null || true)" "$wanted"
+}
+
+free_port() {
+    python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'
+}
+
+# Serves the files in a directory, once the one with the build ID $id is indexed.
+serve() {
+    port=$(free_port)
+    start debuginfod -p "$port" -d :memory: -F "$1" >server.log 2>&1
+    eventually curl -sf --noproxy '*' -o /dev/null "http://127.0.0.1:$port/buildid/$id/debuginfo"
+    export DEBUGINFOD_URLS=http://127.0.0.1:$port
+}
+
+# A server that misbehaves in the given way.
+mock() {
+    start python3 "$tests/tools/bad_server.py" "$@" >port
+    eventually test -s port
+    DEBUGINFOD_URLS=http://127.0.0.1:$(<port)
+}
+
+# bats test_tags=debuginfod
+@test "debuginfod serves debug files, by the binary or by --build-id" {
+    stripped_copy
+    mkdir served && cp "$cases/debuglink.debug" served/
+    serve served
+    same "$(addrsweep --no-debuginfod -e app "$address")" "??:0"
+    [[ ! -e $DEBUGINFOD_CACHE_PATH ]]
+    same "$(addrsweep -fi -e app "$address" 2>&1)" "$wanted"
+    rm -r "$DEBUGINFOD_CACHE_PATH"
+    same "$(addrsweep -fi --build-id="$id" "$address" 2>&1)" "$wanted"
+    same "$(addrsweep -e "$(case_file symtab-only)" one 2>&1)" "??:0"
+}
+
+# bats test_tags=debuginfod
+@test "debuginfod serves dwz files" {
+    mkdir served
+    gcc -O2 -g "$tests"/cases/{one,two,three}.c -o app && cp app twin && cp app plain
+    dwz -m served/shared -M /nowhere/shared app twin
+    id=$(build_id_of served/shared)
+    serve served
+    same "$(addrsweep -fi -e app one+0x18)" "$(addrsweep -fi -e plain one+0x18)"
+}
+
+# bats test_tags=debuginfod
+@test "debuginfod serves the executables of a core" {
+    waiting_process
+    gcore -o core "$pid" >/dev/null 2>&1
+    mkdir served && mv app served/
+    id=$(build_id_of served/app)
+    serve served
+    has "$(addrsweep -f --core "core.$pid" "$fault")" "poke inlined"
+}
+
+# bats test_tags=debuginfod
+@test "a server that is down, silent or wrong costs one message and no wrong answer" {
+    stripped_copy
+    ask() {
+        run --separate-stderr -0 timeout 60 addrsweep -e app "$address" "$address"
+        same "$output|${#stderr_lines[@]}" $'??:0\n??:0|1'
+        has "$stderr" "$1"
+        rm -rf port "$DEBUGINFOD_CACHE_PATH"
+    }
+    DEBUGINFOD_URLS=http://127.0.0.1:$(free_port) ask "debuginfod: Connection refused"
+    mock silent && DEBUGINFOD_TIMEOUT=1 ask "does not answer"
+    mock serve "$(case_file gcc-dwarf4)" && ask "its build ID differs"
+    mock serve "$tests/cases/one.c" && ask "not a valid ELF file"
+}
+
+# bats test_tags=debuginfod
+@test "a slow download shows progress on a terminal" {
+    stripped_copy
+    mock slow "$cases/debuglink.debug"
+    output=$(script -qec "addrsweep -e app $address" /dev/null)
+    has "$output" "downloading for app"
+    has "$output" chain.h
+}
