@@ -2,7 +2,6 @@
 #include "cli/session.h"
 
 #include <errno.h>
-#include <malloc.h>
 #include <signal.h>
 
 /* Binaries are mapped, so one that is cut short while we run faults when read. */
@@ -15,8 +14,7 @@ static void on_bus_error(int signal)
 int main(int argc, char **argv)
 {
     xmalloc_set_program_name(program_invocation_short_name);
-    /* Little comes from malloc, and an arena for each thread would reserve 64 MB. */
-    mallopt(M_ARENA_MAX, 1);
+    memory_tune();
     sigaction(SIGBUS, &(struct sigaction){.sa_handler = on_bus_error}, NULL);
 
     struct arena arena = {0};

@@ -153,6 +153,7 @@ alike() {
         printf '#!/bin/bash\ntouch %q\nexec %q "$@"\n' "$PWD/$name/used" "$PWD/links/$name" >$name/$name
         chmod +x $name/$name
         run -0 env PATH="$PWD/$name" PPROF_TMPDIR="$PWD" ./pprof -symbolize=local -lines -traces "$file" profile
+        echo "$output"
         [[ -e $name/used ]]
         has "$output" "poke $cases/src/crash.c:"
         has "$output" "writer $cases/src/crash.c:$(line_of crash.c @poke)"

@@ -43,7 +43,7 @@ stack="main;app::relay;app::hot;app::spin"
     has "$(perf script --no-inline | addrsweep --perf --source-lines)" $'(inlined)\n'"  $cases/src/$(at relay)"$'\n'
 }
 
-@test "folded stacks are weighted by period,, and flamegraph.pl reads them" {
+@test "folded stacks are weighted by period, and flamegraph.pl reads them" {
     record busy -g
     perf script --no-inline -F comm,tid,time,period,event,ip,sym,symoff,dso >text
     addrsweep --perf --format=folded <text >folded

@@ -7,16 +7,16 @@ struct arena_chunk {
     size_t size;
 };
 
-enum { CHUNK_SIZE = MEMORY_IS_CHECKED ? 1 : HUGE_PAGE_SIZE };
+enum { CHUNK_SIZE = MEMORY_IS_CHECKED ? 1 : 256 * KIB };
 
 void arena_grow(struct arena *arena, size_t size)
 {
-    size = round_up(size + sizeof(struct arena_chunk), CHUNK_SIZE);
+    size = MAX(size + sizeof(struct arena_chunk), CHUNK_SIZE);
     struct arena_chunk *chunk = arena->spare;
     if (chunk && size == CHUNK_SIZE)
-        arena->spare = chunk->previous;
+        arena->spare = NULL;
     else
-        chunk = memory_map(size);
+        chunk = memory_allocate(size);
     *chunk = (struct arena_chunk){arena->chunk, size};
     arena->chunk = chunk;
     arena->next = (char *)(chunk + 1);
@@ -29,12 +29,10 @@ void arena_rewind(const struct arena_mark *mark)
     while (arena->chunk != mark->state.chunk) {
         struct arena_chunk *chunk = arena->chunk;
         arena->chunk = chunk->previous;
-        if (chunk->size == CHUNK_SIZE) {
-            chunk->previous = arena->spare;
+        if (chunk->size == CHUNK_SIZE && !arena->spare)
             arena->spare = chunk;
-        } else {
-            memory_unmap(chunk, chunk->size);
-        }
+        else
+            free(chunk);
     }
     arena->next = mark->state.next;
     arena->room = mark->state.room;
@@ -48,11 +46,8 @@ void arena_clear(struct arena *arena)
 void arena_destroy(struct arena *arena)
 {
     arena_clear(arena);
-    while (arena->spare) {
-        struct arena_chunk *chunk = arena->spare;
-        arena->spare = chunk->previous;
-        memory_unmap(chunk, chunk->size);
-    }
+    free(arena->spare);
+    arena->spare = NULL;
 }
 
 char *arena_string(struct arena *arena, const char *characters, size_t size)

@@ -9,7 +9,7 @@
 
 struct arena {
     struct arena_chunk *chunk; /* The newest; each links to the one before. */
-    struct arena_chunk *spare;
+    struct arena_chunk *spare; /* Spares a scope at the edge of a chunk a trip to malloc. */
     char *next;
     size_t room;
 };

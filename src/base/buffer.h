@@ -4,6 +4,9 @@
 #include "base/arena.h"
 #include "base/text.h"
 
+/* A buffer over fixed memory needs no arena, provided that BUFFER_SLACK bytes stay free. */
+enum { BUFFER_SLACK = 8 };
+
 struct buffer {
     char *items;
     size_t count, capacity;
@@ -39,7 +42,7 @@ static inline void buffer_add_char(struct buffer *buffer, char character)
 void buffer_add_decimal(struct buffer *buffer, uint64_t value);
 void buffer_add_signed(struct buffer *buffer, int64_t value);
 
-/* In lower case, with no prefix, and with zeros in front up to WIDTH digits. */
+/* In lower case, with no prefix, and with zeros in front up to WIDTH digits, at most 16. */
 void buffer_add_hex(struct buffer *buffer, uint64_t value, uint32_t width);
 
 /* Adds TEXT with each byte of a control character as \xNN, so that it can

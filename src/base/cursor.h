@@ -25,6 +25,15 @@ HOT_INLINE size_t cursor_left(const struct cursor *cursor)
     return (size_t)(cursor->end - cursor->next);
 }
 
+/* For a reader that jumps ahead, which the processor's own prefetching cannot follow. */
+HOT_INLINE void cursor_prefetch(const struct cursor *cursor)
+{
+    const uintptr_t line = 64, ahead = (uintptr_t)cursor->next + 16 * line;
+    __builtin_prefetch((const void *)ahead);
+    __builtin_prefetch((const void *)(ahead + line));
+    __builtin_prefetch((const void *)(ahead + 2 * line));
+}
+
 HOT_INLINE void cursor_fail(struct cursor *cursor)
 {
     cursor->next = cursor->end;

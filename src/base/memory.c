@@ -2,35 +2,43 @@
 
 #include "base/report.h"
 
+#include <malloc.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-void *memory_map(size_t size)
-{
-    if (MEMORY_IS_CHECKED)
-        return xcalloc(1, size);
-    size = round_up(size, HUGE_PAGE_SIZE);
+enum {
+    /* Blocks of this size are mapped one by one, and go back to the kernel when freed. */
+    MAPPED_SIZE = 8 * MIB,
+    /* The heap grows by this much, so that its pages are marked before they are touched. */
+    HEAP_STEP = 32 * MIB,
+};
 
-    /* Only aligned memory can be huge: map a page too many, and trim both ends. */
-    char *block = mmap(NULL, size + HUGE_PAGE_SIZE, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (block == MAP_FAILED)
-        report_fatal("out of memory");
-    const size_t head = -(uintptr_t)block % HUGE_PAGE_SIZE;
-    if (head)
-        munmap(block, head);
-    munmap(block + head + size, HUGE_PAGE_SIZE - head);
-    madvise(block + head, size, MADV_HUGEPAGE);
-    return block + head;
+void memory_tune(void)
+{
+    /* One heap for all threads: they come to it rarely, and each would reserve 64 MiB. */
+    mallopt(M_ARENA_MAX, 1);
+    mallopt(M_MMAP_THRESHOLD, MAPPED_SIZE);
+    mallopt(M_TOP_PAD, HEAP_STEP);
+    mallopt(M_TRIM_THRESHOLD, 4 * HEAP_STEP);
 }
 
-void memory_unmap(void *memory, size_t size)
+void *memory_allocate(size_t size)
 {
-    if (MEMORY_IS_CHECKED)
-        free(memory);
-    else
-        munmap(memory, round_up(size, HUGE_PAGE_SIZE));
+    /* Only aligned memory can be huge. The heap's own pages see to that for small blocks. */
+    const bool is_large = size >= MAPPED_SIZE && !MEMORY_IS_CHECKED;
+    if (is_large)
+        size += -size % HUGE_PAGE_SIZE;
+    char *block = is_large ? aligned_alloc(HUGE_PAGE_SIZE, size) : malloc(size);
+    if (!block)
+        report_fatal("out of memory");
+    const size_t head = (uintptr_t)block % (size_t)getpagesize();
+    const uintptr_t heap_end = (uintptr_t)sbrk(0);
+    const bool is_in_heap = (uintptr_t)block < heap_end;
+    if (!MEMORY_IS_CHECKED)
+        madvise(block - head, head + (is_in_heap ? heap_end - (uintptr_t)block : size),
+                MADV_HUGEPAGE);
+    return block;
 }
 
 void memory_discard(const void *memory, size_t size)

@@ -1,4 +1,4 @@
-/* Memory from the kernel.
+/* Large blocks of memory.
  *
  * A page fault costs about as much as resolving ten addresses, so everything
  * sizeable lives in huge pages, which are ten times cheaper for each byte. */
@@ -11,7 +11,7 @@
 
 enum { KIB = 1024, MIB = 1024 * KIB, HUGE_PAGE_SIZE = 2 * MIB };
 
-/* Under AddressSanitizer every block comes from malloc, so that overruns show. */
+/* Under AddressSanitizer an arena gives each block a chunk to itself, so that overruns show. */
 #if defined __SANITIZE_ADDRESS__
 #define MEMORY_IS_CHECKED 1
 #elif defined __has_feature
@@ -20,14 +20,11 @@ enum { KIB = 1024, MIB = 1024 * KIB, HUGE_PAGE_SIZE = 2 * MIB };
 #define MEMORY_IS_CHECKED 0
 #endif
 
-static inline size_t round_up(size_t size, size_t unit)
-{
-    return (size + unit - 1) / unit * unit;
-}
+/* Sets malloc up for large blocks. To be called first of all. */
+void memory_tune(void);
 
-/* SIZE zero bytes, which take up room only once touched. Exits on failure. */
-void *memory_map(size_t size);
-void memory_unmap(void *memory, size_t size);
+/* Like malloc, but in huge pages where it can. Exits on failure. */
+void *memory_allocate(size_t size);
 
 /* Gives back the whole pages of a block. Those of a file come back when next
  * read; others come back as zeros. */

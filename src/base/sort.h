@@ -10,6 +10,15 @@ struct pair {
 /* Sorts by key in linear time. Pairs with equal keys keep their order. */
 void sort_pairs(struct pair *pairs, size_t count, struct arena *scratch);
 
+/* How many of COUNT sorted pairs, of which the first is one, have a key below LIMIT. */
+static inline size_t pairs_run(const struct pair *pairs, size_t count, uint64_t limit)
+{
+    size_t run = 1;
+    while (run < count && pairs[run].key < limit)
+        run++;
+    return run;
+}
+
 /* How many of COUNT sorted records, each of SIZE bytes and starting with a
  * uint64_t key, have a key of at most KEY. */
 static inline size_t search_records(const void *records, size_t count, size_t size, uint64_t key)

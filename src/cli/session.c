@@ -8,9 +8,6 @@
 
 enum { EXIT_STRICT = 2 };
 
-/* Bounds a batch whose lines are very short. */
-enum { MAX_REQUESTS = 1200 * 1000 };
-
 struct session {
     struct report report;
     struct context context;
@@ -50,12 +47,12 @@ static void answer_files(struct session *session, const char *const *paths, size
         reader_open(&reader, paths[i]);
         while (reader_fill(&reader)) {
             struct line line;
-            while (session->batch.requests.count < MAX_REQUESTS && reader_next(&reader, &line))
+            while (!batch_is_full(&session->batch) && reader_next(&reader, &line))
                 session->filter->take(session->filter, &line, &session->batch);
             answer_batch(session, i == count - 1 && reader_is_done(&reader));
         }
     }
-    memory_unmap(reader.memory, reader.capacity);
+    free(reader.memory);
 }
 
 /* A wrong name must stop the run before there is any output. */

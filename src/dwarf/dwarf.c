@@ -29,6 +29,11 @@ struct dwarf *dwarf_create(const struct dwarf_sources *sources, struct arena *ar
     return dwarf;
 }
 
+uint64_t dwarf_size(const struct dwarf *dwarf)
+{
+    return dwarf->sources.sections->all[SECTION_INFO].size;
+}
+
 const struct damage *dwarf_damage(const struct dwarf *dwarf)
 {
     return &dwarf->damage;

@@ -29,4 +29,7 @@ struct dwarf *dwarf_create(const struct dwarf_sources *sources, struct arena *ar
 /* Returns how many units it swept. */
 size_t dwarf_locate(struct dwarf *dwarf, const struct dwarf_query *query, struct worker *worker);
 
+/* The size of .debug_info. */
+uint64_t dwarf_size(const struct dwarf *dwarf);
+
 const struct damage *dwarf_damage(const struct dwarf *dwarf);

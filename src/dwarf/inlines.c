@@ -131,6 +131,7 @@ static const struct frame *read_frame(struct frame frame, struct function_cache 
         sound &= die_follow(ref.unit, origin, &named, job->worker);
     if (!sound || !(frame.function = function_cache_get(cache, named, job)))
         return NULL;
+    frame.name = frame.function->name;
     return arena_copy(&job->worker->lasting, &frame, sizeof frame);
 }
 

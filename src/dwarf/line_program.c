@@ -162,7 +162,7 @@ bool line_program_file(struct unit *unit, uint64_t index, struct source_file **f
                        struct worker *worker)
 {
     const struct line_program *program = line_program_of(unit, worker);
-    *file = index < program->files.count ? program->decoded[index] : NULL;
+    *file = line_program_decoded_file(program, index);
     if (*file)
         return true;
     const struct entry entry = entry_at(program, &program->files, index);

@@ -32,6 +32,13 @@ struct line_program {
 /* The program of UNIT, whose root has been read; an empty one if it has none. */
 const struct line_program *line_program_of(struct unit *unit, struct worker *worker);
 
+/* File number INDEX, if line_program_file has found it before; else NULL. */
+static inline struct source_file *line_program_decoded_file(const struct line_program *program,
+                                                            uint64_t index)
+{
+    return index < program->files.count ? program->decoded[index] : NULL;
+}
+
 /* Finds file number INDEX of UNIT, or NULL if there is none. Returns false on damage. */
 bool line_program_file(struct unit *unit, uint64_t index, struct source_file **file,
                        struct worker *worker);

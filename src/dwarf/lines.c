@@ -1,5 +1,6 @@
 #include "dwarf/lines.h"
 
+#include "dwarf/line_machine.h"
 #include "dwarf/names.h"
 
 enum { ROWS_PER_MARK = 16 };
@@ -150,48 +151,57 @@ static const struct sequence *choose_twin(const struct line_index *index,
     return best;
 }
 
-static void find_sequence(struct line_reader *reader, uint64_t address, struct die_ref function,
-                          const struct job *job)
+HOT_INLINE void set_row(struct location *location, struct row row, const struct line_index *index,
+                        struct worker *worker)
 {
-    struct line_index *index = reader->index;
-    reader->sequence_until = UINT64_MAX;
-    reader->function = function.offset;
-    reader->mark = NULL;
-    const uint64_t found = job_find(job, &index->map, address, &reader->sequence_until);
-    reader->sequence = found == RANGE_NONE ? NULL : &index->sequences[found];
-    if (reader->sequence && reader->sequence->twin && function.unit)
-        reader->sequence = choose_twin(index, reader->sequence, function, job);
+    struct source_file *file = line_program_decoded_file(index->program, row.file);
+    if (!file && !line_program_file(index->unit, row.file, &file, worker))
+        *location = (struct location){.damaged = true};
+    if (!file || location->damaged)
+        return;
+    location->place = (struct place){file, row.line, row.column};
+    location->discriminator = row.discriminator;
+    location->isa = row.isa;
+    location->flags = row.flags;
 }
 
-const struct row *line_reader_seek(struct line_reader *reader, uint64_t address,
-                                   struct die_ref function, const struct job *job)
+/* Runs SEQUENCE against addresses that all lie in it. */
+static void run_sequence(const struct line_index *index, const struct sequence *sequence,
+                         const struct pair *waiting, size_t count, struct location *locations,
+                         struct worker *worker)
 {
-    const struct line_index *index = reader->index;
-    if (address >= reader->sequence_until ||
-        (index->has_twins && function.offset != reader->function))
-        find_sequence(reader, address, function, job);
-    if (!reader->sequence)
-        return NULL;
-
-    const struct mark *end =
-        index->marks + reader->sequence->first_mark + reader->sequence->mark_count;
-    const struct mark *ahead =
-        reader->mark ? reader->mark + 1 : index->marks + reader->sequence->first_mark;
-    if (ahead < end && ahead->row.address <= address) {
-        reader->mark = ahead + COUNT_AT_MOST(ahead, (size_t)(end - ahead), address) - 1;
-        reader->machine =
-            line_machine_resume(index->program, reader->mark->row, reader->mark->next);
+    const struct mark *ahead = index->marks + sequence->first_mark;
+    const struct mark *end = ahead + sequence->mark_count;
+    struct line_machine machine = line_machine_resume(index->program, ahead->row, ahead->next);
+    struct row row = machine.row;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t address = waiting[i].key;
+        if (ahead < end && ahead->row.address <= address) {
+            ahead += COUNT_AT_MOST(ahead, (size_t)(end - ahead), address);
+            machine.row = ahead[-1].row;
+            machine.cursor.next = ahead[-1].next;
+        }
+        /* The last row at an address wins. One at the sequence's end is never reached. */
+        for (bool more = true; more && machine.row.address <= address;
+             more = line_machine_step(&machine))
+            row = machine.row;
+        set_row(&locations[waiting[i].value], row, index, worker);
     }
-    if (reader->machine.row.address > address)
-        return &reader->row;
+}
 
-    /* The last row at an address wins. One at the sequence's end is never reached. */
-    struct line_machine machine = reader->machine;
-    struct row row;
-    do
-        row = machine.row;
-    while (line_machine_step(&machine) && machine.row.address <= address);
-    reader->machine = machine;
-    reader->row = row;
-    return &reader->row;
+void line_index_locate(struct line_index *index, struct die_ref function,
+                       const struct pair *waiting, size_t count, struct location *locations,
+                       const struct job *job)
+{
+    for (size_t done = 0, run = 0; done < count; done += run) {
+        uint64_t until = UINT64_MAX;
+        const uint64_t found = job_find(job, &index->map, waiting[done].key, &until);
+        run = pairs_run(waiting + done, count - done, until);
+        if (found == RANGE_NONE)
+            continue;
+        const struct sequence *sequence = &index->sequences[found];
+        if (sequence->twin && function.unit)
+            sequence = choose_twin(index, sequence, function, job);
+        run_sequence(index, sequence, waiting + done, run, locations, job->worker);
+    }
 }

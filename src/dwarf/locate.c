@@ -29,67 +29,27 @@ static struct unit_index *index_unit(struct unit *unit, const struct split_finde
     return index;
 }
 
-/* Answers for a rising series of addresses. Each part holds up to its `until`. */
-struct locator {
-    struct unit *unit;
-    struct unit_index *index;
-    const struct job *job;
-    struct line_reader lines;
-    struct swept_function *function;
-    uint64_t function_until;
-    const struct frame *frame;
-    uint64_t frame_until;
-    bool damaged;
-};
-
-static void enter_function(struct locator *locator, const struct pair *waiting, size_t count)
+static void mark_damaged(const struct pair *waiting, size_t count, struct location *locations)
 {
-    locator->function_until = UINT64_MAX;
-    locator->frame = NULL;
-    locator->frame_until = UINT64_MAX;
-    locator->damaged = !sweep_find(locator->index->sweep, waiting->key, &locator->function,
-                                   &locator->function_until, locator->job);
-    if (!locator->function || locator->job->detail == DETAIL_LINES)
-        return;
-    size_t inside = 1;
-    while (inside < count && waiting[inside].key < locator->function_until)
-        inside++;
-    inlines_prepare(locator->function, inside, locator->job);
-    locator->frame_until = 0;
+    for (size_t i = 0; i < count; i++)
+        locations[waiting[i].value].damaged = true;
 }
 
-/* Answers for the first of COUNT addresses that are WAITING. */
-static struct location locate(struct locator *locator, const struct pair *waiting, size_t count)
+static void locate_frames(struct unit_index *index, struct swept_function *function,
+                          const struct pair *waiting, size_t count, struct location *locations,
+                          const struct job *job)
 {
-    const struct job *job = locator->job;
-    const uint64_t address = waiting->key;
-    if (locator->index->sweep && address >= locator->function_until)
-        enter_function(locator, waiting, count);
-    if (locator->function && address >= locator->frame_until) {
-        locator->frame_until = locator->function_until;
-        locator->frame = inlines_find(locator->function, address, &locator->frame_until,
-                                      &locator->index->functions, job);
-        locator->damaged = !locator->frame;
+    inlines_prepare(function, count, job);
+    const struct frame *frame = NULL;
+    uint64_t until = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (waiting[i].key >= until) {
+            until = UINT64_MAX;
+            frame = inlines_find(function, waiting[i].key, &until, &index->functions, job);
+        }
+        /* A line without its frames would put inlined code in the wrong function. */
+        locations[waiting[i].value] = (struct location){.frame = frame, .damaged = !frame};
     }
-
-    /* A line without its frames would put inlined code in the wrong function. */
-    const struct location damaged = {.damaged = true};
-    if (locator->damaged)
-        return damaged;
-    struct location location = {.frame = locator->frame};
-    const struct die_ref function =
-        locator->function ? locator->function->die : (struct die_ref){0};
-    const struct row *row = line_reader_seek(&locator->lines, address, function, job);
-    if (row && !line_program_file(locator->unit, row->file, &location.place.file, job->worker))
-        return damaged;
-    if (row && location.place.file) {
-        location.place.line = row->line;
-        location.place.column = row->column;
-        location.discriminator = row->discriminator;
-        location.isa = row->isa;
-        location.flags = row->flags;
-    }
-    return location;
 }
 
 void locate_in_unit(struct unit *unit, const struct pair *waiting, size_t count,
@@ -98,8 +58,22 @@ void locate_in_unit(struct unit *unit, const struct pair *waiting, size_t count,
 {
     if (!unit->index)
         unit->index = index_unit(unit, finder, job);
-    struct locator locator = {unit, unit->index, job, .lines = {.index = unit->index->lines}};
-    for (size_t i = 0; i < count; i++)
-        locations[waiting[i].value] = unit->index->lines ? locate(&locator, &waiting[i], count - i)
-                                                         : (struct location){.damaged = true};
+    struct unit_index *index = unit->index;
+
+    /* A function at a time, or a gap between two. */
+    for (size_t run = 0; count > 0; waiting += run, count -= run) {
+        struct swept_function *function = NULL;
+        uint64_t until = UINT64_MAX;
+        const bool sound = index->lines && (!index->sweep || sweep_find(index->sweep, waiting->key,
+                                                                        &function, &until, job));
+        run = pairs_run(waiting, count, until);
+        if (!sound) {
+            mark_damaged(waiting, run, locations);
+            continue;
+        }
+        if (function && job->detail != DETAIL_LINES)
+            locate_frames(index, function, waiting, run, locations, job);
+        line_index_locate(index->lines, function ? function->die : (struct die_ref){0}, waiting,
+                          run, locations, job);
+    }
 }

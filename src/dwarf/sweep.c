@@ -57,6 +57,7 @@ HOT_INLINE bool walk(struct pass *pass, struct unit *unit, uint64_t offset, bool
     /* A producer may leave out the zeros that would close the unit. */
     for (size_t depth = !from_root; cursor_left(&cursor);) {
         offset = unit_offset_of(unit, &cursor);
+        cursor_prefetch(&cursor);
         const uint64_t code = cursor_uleb(&cursor);
         if (code == 0) {
             if (depth > 0 && --depth == 0 && !from_root)

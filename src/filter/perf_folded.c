@@ -81,7 +81,7 @@ static void add_levels(const struct printer *printer, const struct perf_frame *f
         add_levels(printer, frame, answer, caller);
     buffer_add_char(printer->out, ';');
     if (is_inlined)
-        print_name(printer, level.frame->function->name);
+        print_name(printer, level.frame->name);
     else
         add_own_name(printer, frame, answer, &level);
     if (printer->style->source_lines && level.place.file) {

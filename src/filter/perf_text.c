@@ -24,7 +24,7 @@ static struct level print_inlined(const struct printer *printer, const struct an
     for (; level_is_inlined(&level); level_next(&level)) {
         buffer_add(out, lead);
         buffer_add_char(out, ' ');
-        print_name(printer, level.frame->function->name);
+        print_name(printer, level.frame->name);
         if (frame->has_offset && frame->symbol.size)
             buffer_add(out, text_after(frame->label, frame->symbol.size));
         BUFFER_ADD(out, " (inlined)");

@@ -41,6 +41,8 @@ struct reader {
     int descriptor;
     bool has_ended, in_long_line;
     uint64_t line_count;
+    double deadline; /* For waiting on a bulk writer; zero until it has been waited for. */
+    int64_t spin_credit;
 };
 
 /* Makes room for batches of up to CAPACITY bytes, which must be more than a line. */
@@ -49,10 +51,10 @@ void reader_init(struct reader *reader, size_t capacity);
 /* Starts on the file at PATH, or standard input for "-". Exits on failure. */
 void reader_open(struct reader *reader, const char *path);
 
-/* Reads what has arrived. Returns false once the file is used up. */
+/* Starts a batch: waits for its first line. Returns false once the file is used up. */
 bool reader_fill(struct reader *reader);
 
-/* Takes the next line of the batch, if there is one. */
+/* Takes the next line of the batch, if one has arrived. */
 bool reader_next(struct reader *reader, struct line *line);
 
 static inline bool reader_is_done(const struct reader *reader)

@@ -1,7 +1,5 @@
 #include "module/build_id.h"
 
-#include "base/buffer.h"
-
 struct build_id_hex build_id_to_hex(struct text bytes)
 {
     struct build_id_hex hex = {{0}};

@@ -1,12 +1,12 @@
 /* Build IDs, between bytes and hex. */
 #pragma once
 
-#include "base/text.h"
+#include "base/buffer.h"
 
 enum { MAX_BUILD_ID_SIZE = 64 };
 
 struct build_id_hex {
-    char digits[2 * MAX_BUILD_ID_SIZE + 1];
+    char digits[2 * MAX_BUILD_ID_SIZE + BUFFER_SLACK];
 };
 
 struct build_id {

@@ -27,6 +27,7 @@ static void read_main(struct module *module, Elf *elf, uint64_t bias)
     struct worker *worker = module->context->worker;
     const char *path = NULL;
     dwfl_module_info(module->handle, NULL, &module->low, &module->high, NULL, NULL, &path, NULL);
+    const bool has_no_type = module->is_in_core && !module->main.elf && !path;
     if (!module->main.elf)
         image_borrow(&module->main, elf, path ?: module->self.name);
     module->self.name = module->main.path;
@@ -37,6 +38,8 @@ static void read_main(struct module *module, Elf *elf, uint64_t bias)
         dwfl_module_relocations(module->handle); /* This gives every section its address. */
     else
         module->bias = bias;
+    const uint16_t type = module->main.header.e_type;
+    module->type = has_no_type ? ET_NONE : type == ET_EXEC && bias ? ET_DYN : type;
     module->low -= module->bias;
     module->high -= module->bias;
     module->layout = layout_read(&module->main, is_relocatable ? -module->bias : 0,

@@ -43,13 +43,15 @@ struct module {
     struct module_ref self;
     Dwfl_Module *handle;
     pthread_mutex_t *handle_lock; /* libdwfl is for one thread at a time. */
-    int offered_descriptor;       /* The debug file, while libdwfl may ask for it. */
+    bool is_in_core;
+    int offered_descriptor; /* The debug file, while libdwfl may ask for it. */
 
     /* Once open. */
     bool is_open;
     struct image main; /* Has no `elf` if the file cannot be had. */
     uint64_t bias;     /* What libdwfl adds to the module's addresses. */
     uint64_t low, high;
+    uint16_t type; /* As libdwfl has it: ET_DYN for a moved kernel, ET_NONE if read from a core. */
     struct layout_table layout;
     VECTOR(GElf_Phdr) segments;
 
@@ -84,13 +86,6 @@ void module_report_damage(struct module *module);
 static inline bool module_holds(const struct module *module, uint64_t address)
 {
     return address >= module->low && address <= module->high;
-}
-
-/* A kernel that has been moved at boot counts too. */
-static inline bool module_is_position_independent(const struct module *module)
-{
-    const uint16_t type = module->main.header.e_type;
-    return type == ET_DYN || (type == ET_EXEC && module->bias);
 }
 
 /* How many hex digits its addresses have. */

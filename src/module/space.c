@@ -55,6 +55,7 @@ static int add_module(Dwfl_Module *handle, void **userdata, const char *name, Dw
     (void)userdata, (void)name, (void)base;
     struct space *space = context;
     struct module *module = module_create(space->context, handle, &space->lock, space->offset);
+    module->is_in_core = space->core != NULL;
     VECTOR_PUSH(&space->context->worker->lasting, &space->modules, module);
     return DWARF_CB_OK;
 }

@@ -23,7 +23,7 @@ static void print_section(const struct printer *printer, const char *name)
 /* "NAME inlined at PLACE in ". The place is the innermost call; the rest are left out. */
 static void print_inlined_head(const struct printer *printer, const struct frame *frame)
 {
-    print_name(printer, frame->function->name);
+    print_name(printer, frame->name);
     BUFFER_ADD(printer->out, " inlined");
     if (frame->call.file) {
         buffer_add(printer->out, frame->call.line ? TEXT(" at ") : TEXT(" from "));
@@ -45,7 +45,7 @@ static void print_function(const struct printer *printer, const struct answer *a
             return;
         while (!answer->symbol && level_next(&level)) {
         }
-        name = answer_symbol_name(answer) ?: level.frame->function->name;
+        name = answer_symbol_name(answer) ?: level.frame->name;
     } else if (style->symbols && (!level.frame || level_prefers_symbol(answer, &level))) {
         return; /* The symbol is about to be printed anyway. */
     }
@@ -67,10 +67,10 @@ static void print_symbol(const struct printer *printer, const struct answer *ans
             buffer_add_char(printer->out, ' ');
             print_section(printer, section->name);
         }
-    } else if (module && module_is_position_independent(module)) {
+    } else if (module && module->type == ET_DYN) {
         print_section(printer, "");
         print_offset(printer, answer->address - module->low);
-    } else if (section && module->main.header.e_type == ET_REL) {
+    } else if (section && module->type == ET_REL) {
         print_section(printer, section->name);
         print_offset(printer, answer->address - section->start);
     } else {

@@ -105,7 +105,7 @@ static inline bool level_prefers_symbol(const struct answer *answer, const struc
 /* What LEVEL is called; NULL if that is unknown. */
 static inline struct name *level_name(const struct answer *answer, const struct level *level)
 {
-    struct name *name = level->frame ? level->frame->function->name : NULL;
+    struct name *name = level->frame ? level->frame->name : NULL;
     if (level_is_inlined(level) || (name && !level_prefers_symbol(answer, level)))
         return name;
     return answer_symbol_name(answer);

@@ -1,7 +1,11 @@
 #include "resolve/batch.h"
 
-/* Below this many addresses, looking up symbols is quicker than waking a thread. */
-enum { FEW_ADDRESSES = 1024 };
+enum {
+    /* Below this many addresses, looking up symbols is quicker than waking a thread. */
+    FEW_ADDRESSES = 1024,
+    LARGE_LIMIT = 1200 * 1000,
+    LARGE_DWARF_SIZE = 32 * MIB,
+};
 
 /* One module's part of the batch. */
 struct group {
@@ -21,6 +25,25 @@ static struct module *module_of(const struct request *request)
 {
     struct module *module = request->ref ? request->ref->module : NULL;
     return module && !request->is_bad && module_holds(module, request->address) ? module : NULL;
+}
+
+void batch_make_room(struct batch *batch)
+{
+    /* Room that is never touched costs nothing, and doubling would cost twice the memory. */
+    const size_t count = batch->requests.count;
+    VECTOR_RESERVE(&batch->arena, &batch->requests, count < 4 * FEW_ADDRESSES ? 1 : LARGE_LIMIT);
+}
+
+size_t batch_limit(const struct batch *batch)
+{
+    /* If one batch is the last, what is learnt of a module need not be kept. That is
+     * worth a batch's memory where the module's would be more. */
+    struct module *module = module_of(&batch->requests.items[BATCH_USUAL_LIMIT - 1]);
+    if (module)
+        module_prepare(module);
+    return module && module->dwarf && dwarf_size(module->dwarf) < LARGE_DWARF_SIZE
+               ? BATCH_USUAL_LIMIT
+               : LARGE_LIMIT;
 }
 
 /* Sorts the requests that have a module by its number, and then by address. Each pair

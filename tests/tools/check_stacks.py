@@ -64,13 +64,13 @@ ALL = {path.name: Source(path) for path in SOURCES.iterdir()
 
 def plain(name):
     """The name as the source has it, without scope, parameters or the compiler's additions."""
-    if LAMBDA in name or "{closure" in name:
+    if LAMBDA in name:
         return LAMBDA
     name = re.sub(r"^main\.(?!_omp|cold)|\._omp_fn.*|\.(cold|constprop|part|isra|__part|\d).*| \[clone.*|^counter__|^_ada_|^__tally_MOD_", "", name)
     name = name.replace("(anonymous namespace)", "").replace("MAIN__", "main")
     while (shorter := re.sub(r"<[^<>]*>|\([^()]*\)", "", name)) != name:
         name = shorter
-    return re.findall(r"\w+", name)[-1]
+    return LAMBDA if "{closure" in name else re.findall(r"\w+", name)[-1]
 
 
 def reachable(name, sources):
