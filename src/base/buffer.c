@@ -68,7 +68,7 @@ void buffer_add_printable(struct buffer *buffer, struct text text)
         buffer_add(buffer, (struct text){text.data, span});
         if (span == text.size)
             return;
-        const size_t end = span + ((uint8_t)text.data[span] < 0x80 ? 1 : 2);
+        const size_t end = span + ((uint8_t)text.data[span] == 0xc2 ? 2 : 1);
         for (size_t i = span; i < end; i++) {
             BUFFER_ADD(buffer, "\\x");
             buffer_add_hex(buffer, (uint8_t)text.data[i], 2);

@@ -41,10 +41,20 @@ void *memory_allocate(size_t size)
     return block;
 }
 
-void memory_discard(const void *memory, size_t size)
+static void advise(const void *memory, size_t size, int advice)
 {
     const size_t page = (size_t)getpagesize();
     const size_t head = -(uintptr_t)memory % page;
     if (size >= head + page)
-        madvise((char *)memory + head, (size - head) / page * page, MADV_DONTNEED);
+        madvise((char *)memory + head, (size - head) / page * page, advice);
+}
+
+void memory_populate(const void *memory, size_t size)
+{
+    advise(memory, size, MADV_POPULATE_WRITE);
+}
+
+void memory_discard(const void *memory, size_t size)
+{
+    advise(memory, size, MADV_DONTNEED);
 }

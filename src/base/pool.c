@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 
 /* The demangler keeps its tree on the stack: see output/demangle.c. */
 enum { STACK_SIZE = 8 * MIB };
@@ -85,6 +86,10 @@ struct worker *pool_create(uint32_t threads)
         const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
         threads = known ? (uint32_t)CPU_COUNT(&allowed) : 1;
     }
+    /* Under `ulimit -v`, stacks must not crowd out the work. */
+    struct rlimit space;
+    if (getrlimit(RLIMIT_AS, &space) == 0)
+        threads = (uint32_t)MIN(threads, space.rlim_cur / (8ULL * STACK_SIZE) + 1);
     const size_t size = sizeof(struct pool) + threads * sizeof(struct thread);
     struct pool *pool = aligned_alloc(_Alignof(struct pool), size);
     if (!pool)

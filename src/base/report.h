@@ -10,7 +10,7 @@
 
 struct report {
     bool hints; /* Whether to mention debug information that is merely absent. */
-    atomic_bool failed;
+    atomic_bool failed, met_long_name;
     _Atomic uint64_t files_opened, units_swept;
 };
 

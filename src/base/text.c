@@ -87,8 +87,9 @@ size_t text_printable_span(struct text text)
     for (; at < text.size; at++) {
         if (bytes[at] - 0x20U < 0x7f - 0x20)
             continue;
-        /* U+0080 to U+009F start escape sequences on some terminals. */
-        if (bytes[at] < 0x80 ||
+        /* 0x80 to 0x9f start escape sequences on some terminals, as bytes or as UTF-8. */
+        const bool is_stray = bytes[at] < 0xa0 && (at == 0 || bytes[at - 1] < 0x80);
+        if (bytes[at] < 0x80 || is_stray ||
             (bytes[at] == 0xc2 && at + 1 < text.size && bytes[at + 1] - 0x80U < 0x20))
             break;
     }

@@ -97,7 +97,8 @@ static void start(struct session *session, const struct options *options)
             ? options->create_filter(&session->catalog)
             : options->create_records(&session->catalog, &options->rules, options->format);
     session->batch.needs = options->needs;
-    session->writer = (struct writer){.style = &session->style, .filter = session->filter};
+    session->writer = (struct writer){
+        .style = &session->style, .filter = session->filter, .report = &session->report};
 }
 
 void session_run(const struct options *options)

@@ -70,9 +70,10 @@ static void print_piece(void *context, size_t piece, struct worker *worker)
     struct buffer out = writer->slots[slot];
     out.arena = &worker->lasting;
     const size_t first = piece * ITEMS_PER_PIECE;
-    writer->filter->print(writer->filter,
-                          &(struct printer){&out, writer->style, printing->batch, worker}, first,
-                          MIN(first + ITEMS_PER_PIECE, printing->count));
+    writer->filter->print(
+        writer->filter,
+        &(struct printer){&out, writer->style, printing->batch, worker, writer->report}, first,
+        MIN(first + ITEMS_PER_PIECE, printing->count));
     writer->slots[slot] = out;
     complete(printing, slot);
 }
@@ -98,7 +99,7 @@ void writer_finish(struct writer *writer, struct worker *worker)
 {
     struct buffer out = {.arena = &worker->lasting};
     if (writer->filter->finish)
-        writer->filter->finish(writer->filter,
-                               &(struct printer){&out, writer->style, NULL, worker});
+        writer->filter->finish(
+            writer->filter, &(struct printer){&out, writer->style, NULL, worker, writer->report});
     write_out(&out);
 }

@@ -5,10 +5,11 @@
 
 enum { WRITER_SLOTS = 16 };
 
-/* Zeroed, but for its style and filter, it is ready. Its buffers serve every batch. */
+/* Zeroed, but for its first three fields, it is ready. Its buffers serve every batch. */
 struct writer {
     const struct style *style;
     struct filter *filter;
+    struct report *report;
     struct buffer slots[WRITER_SLOTS];
 };
 

@@ -31,6 +31,7 @@ void image_borrow(struct image *image, Elf *elf, const char *path)
 {
     *image = (struct image){.path = xstrdup(path), .elf = elf};
     gelf_getehdr(elf, &image->header);
+    stat(path, &image->status);
     const void *id = NULL;
     const ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
     if (size > 0)
@@ -74,6 +75,16 @@ bool image_is_truncated(const struct image *image)
     return image->mapped && header->e_shoff && elf_rawfile(image->elf, &size) &&
            (header->e_shoff > size ||
             (uint64_t)MAX(header->e_shnum, 1) * header->e_shentsize > size - header->e_shoff);
+}
+
+bool image_has_changed(const struct image *image)
+{
+    const struct stat *then = &image->status;
+    struct stat now;
+    return image->elf && stat(image->path, &now) == 0 && now.st_dev == then->st_dev &&
+           now.st_ino == then->st_ino &&
+           (now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
+            now.st_mtim.tv_nsec != then->st_mtim.tv_nsec);
 }
 
 bool image_next_section(const struct image *image, struct image_section *section)

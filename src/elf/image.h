@@ -11,6 +11,7 @@ struct image {
     Elf *elf;
     GElf_Ehdr header;
     struct text build_id; /* Raw bytes; empty if there is none. */
+    struct stat status;   /* When it was opened. */
     bool mapped;          /* Its pages are the file's own, and can be given back at any time. */
 };
 
@@ -30,6 +31,10 @@ void image_close(struct image *image);
 
 /* Whether the file ends before its section headers do. */
 bool image_is_truncated(const struct image *image);
+
+/* Whether the file has been written to since, which shows through the mapping.
+ * Putting another file in its place does no harm. */
+bool image_has_changed(const struct image *image);
 
 /* Steps through the sections, from a zeroed start. */
 struct image_section {

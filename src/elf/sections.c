@@ -8,7 +8,7 @@ enum {
     /* Pages go back in strides, since each call interrupts every processor. */
     DISCARD_STRIDE = 2 * HUGE_PAGE_SIZE,
     /* How far a rolling section is inflated ahead of its slowest reader. */
-    MAX_LEAD = 48 * MIB,
+    MAX_LEAD = 16 * MIB,
 };
 
 const char *section_name(enum section_id id)
@@ -173,13 +173,27 @@ static struct section *most_urgent(struct sections *sections)
     return best;
 }
 
+/* Takes the page faults for the thread that is inflating SECTION. Where the kernel must
+ * first get the pages from a hypervisor, they cost more than the inflating does. */
+static bool prepare_pages(struct sections *sections, struct section *section)
+{
+    const uint64_t start = MAX(section->prepared, section->ready + DISCARD_STRIDE);
+    if (section->rolling || start + HUGE_PAGE_SIZE > section->size)
+        return false;
+    section->prepared = start + HUGE_PAGE_SIZE;
+    pthread_mutex_unlock(&sections->lock);
+    memory_populate(section->data + start, HUGE_PAGE_SIZE);
+    pthread_mutex_lock(&sections->lock);
+    return true;
+}
+
 static bool reach(struct sections *sections, struct section *section, uint64_t end)
 {
     while (section->ready < end && !section->problem) {
         struct section *next = section->busy ? most_urgent(sections) : section;
         if (next)
             inflate_piece(sections, next);
-        else
+        else if (!prepare_pages(sections, section))
             pthread_cond_wait(&sections->advanced, &sections->lock);
     }
     return section->ready >= end;

@@ -233,6 +233,19 @@ const struct symbols *module_symbols(struct module *module, struct worker *worke
     return module->symbols;
 }
 
+bool module_is_intact(struct module *module)
+{
+    const struct image *const images[] = {&module->main, &module->debug, &module->alternate};
+    for (size_t i = 0; i < COUNT_OF(images) && !module->has_changed; i++) {
+        if ((i == 0 || images[i]->elf != module->main.elf) && image_has_changed(images[i])) {
+            report_error(module->context->report, "%s: changed while it was in use",
+                         images[i]->path);
+            module->has_changed = module->is_damaged = true;
+        }
+    }
+    return !module->has_changed;
+}
+
 void module_report_damage(struct module *module)
 {
     const struct damage *damage = module->dwarf ? dwarf_damage(module->dwarf) : NULL;

@@ -57,6 +57,7 @@ struct module {
 
     /* Once prepared. */
     bool is_prepared, is_damaged;
+    bool has_changed; /* Nothing in its files can be trusted any more. */
     struct image debug, alternate;
     struct dwarf *dwarf;   /* NULL if there is none. */
     uint64_t dwarf_offset; /* What to add to an address to get the DWARF's. */
@@ -78,6 +79,9 @@ void module_prepare(struct module *module);
 
 /* Of a prepared module. Any thread may ask. */
 const struct symbols *module_symbols(struct module *module, struct worker *worker);
+
+/* Returns whether its files are still as they were, and reports once if not. */
+bool module_is_intact(struct module *module);
 
 /* Reports, once, any damage that the engine has met. */
 void module_report_damage(struct module *module);

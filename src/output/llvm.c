@@ -101,6 +101,12 @@ static void print_maybe(struct buffer *out, struct maybe number, char ending)
     buffer_add_char(out, ending);
 }
 
+static void print_plain_line(struct buffer *out, const char *name)
+{
+    buffer_add_printable(out, text_of(name && *name ? name : "??"));
+    buffer_add_char(out, '\n');
+}
+
 static void print_locals(const struct printer *printer, const struct answer *answer)
 {
     ARENA_SCOPE(&printer->worker->scratch);
@@ -110,10 +116,8 @@ static void print_locals(const struct printer *printer, const struct answer *ans
         BUFFER_ADD(out, "??\n");
     for (size_t i = 0; i < locals.count; i++) {
         const struct local *local = &locals.items[i];
-        buffer_add_printable(out, text_of(local->function ?: "??"));
-        buffer_add_char(out, '\n');
-        buffer_add_printable(out, text_of(local->name ?: "??"));
-        buffer_add_char(out, '\n');
+        print_plain_line(out, local->function);
+        print_plain_line(out, local->name);
         print_file(printer, local->declaration.file);
         print_line_and_column(printer, local->declaration);
         buffer_add_char(out, '\n');

@@ -2,13 +2,26 @@
 
 #include "output/path.h"
 
+/* The longest in real programs are a tenth of this. */
+enum { MAX_NAME_SIZE = MIB };
+
+static bool is_too_long(const struct printer *printer, const char *text)
+{
+    if (!text || strnlen(text, MAX_NAME_SIZE + 1) <= MAX_NAME_SIZE)
+        return false;
+    if (!atomic_exchange(&printer->report->met_long_name, true))
+        report_error(printer->report, "a name or a path is longer than 1 MiB, and is given as ??");
+    return true;
+}
+
 /* Escapes RAW, which is in the scratch arena, into lasting memory. Two threads may
  * both spell a name, and either result will do. */
 static const struct spelling *keep(const struct printer *printer, const struct buffer *raw)
 {
     struct buffer escaped = {.arena = raw->arena};
     VECTOR_RESERVE(escaped.arena, &escaped, raw->count + 1);
-    printer->style->escape(&escaped, buffer_text(raw));
+    /* An empty line would end a reply in llvm-symbolizer's protocol. */
+    printer->style->escape(&escaped, raw->count ? buffer_text(raw) : TEXT("??"));
     struct spelling *spelling =
         arena_allocate(&printer->worker->lasting, sizeof *spelling + escaped.count);
     spelling->size = escaped.count;
@@ -27,7 +40,8 @@ const struct spelling *spell_name(const struct printer *printer, struct name *na
 {
     ARENA_SCOPE(&printer->worker->scratch);
     struct buffer raw = scratch_buffer(printer);
-    demangle(&raw, name->text, printer->style->demangling);
+    if (!is_too_long(printer, name->text))
+        demangle(&raw, name->text, printer->style->demangling);
     return name->memo = keep(printer, &raw);
 }
 
@@ -35,14 +49,17 @@ const struct spelling *spell_file(const struct printer *printer, struct source_f
 {
     ARENA_SCOPE(&printer->worker->scratch);
     struct buffer raw = scratch_buffer(printer);
-    path_add(&raw, file, file->unit_directory, printer->style);
+    if (!is_too_long(printer, file->name) && !is_too_long(printer, file->directory) &&
+        !is_too_long(printer, file->unit_directory))
+        path_add(&raw, file, file->unit_directory, printer->style);
     return file->memo = keep(printer, &raw);
 }
 
 void print_file_from(const struct printer *printer, struct source_file *file, const char *base)
 {
     const char *usual = file->unit_directory;
-    if (base == usual || (base && usual && strcmp(base, usual) == 0)) {
+    if (base == usual || is_too_long(printer, base) ||
+        (base && usual && strcmp(base, usual) == 0)) {
         print_file(printer, file);
         return;
     }

@@ -11,6 +11,7 @@ struct printer {
     const struct style *style;
     const struct batch *batch;
     struct worker *worker;
+    struct report *report;
 };
 
 /* A format adds one record for a request. */

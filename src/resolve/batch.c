@@ -139,11 +139,23 @@ static void resolve_group(void *context, size_t index, struct worker *worker)
 {
     const struct run *run = context;
     struct group *group = &run->groups.items[index];
+    if (group->module->has_changed)
+        return;
     if (run->batch->needs.symbols && (group->count > FEW_ADDRESSES || !group->module->symbols)) {
         pool_for(worker, 2, resolve_half, group);
     } else {
         find_locations(group, worker);
         find_symbols(group, worker);
+    }
+}
+
+static void check_group(const struct group *group)
+{
+    const bool is_intact = module_is_intact(group->module);
+    module_report_damage(group->module);
+    for (size_t slot = group->first; !is_intact && slot < group->first + group->count; slot++) {
+        group->run->batch->locations[slot] = (struct location){.damaged = true};
+        group->run->batch->symbols[slot] = NULL;
     }
 }
 
@@ -159,10 +171,11 @@ void batch_resolve(struct batch *batch, struct context *context, bool is_last)
     batch->symbols[0] = NULL;
 
     for (size_t i = 0; i < run.groups.count; i++)
-        module_prepare(run.groups.items[i].module);
+        if (module_is_intact(run.groups.items[i].module))
+            module_prepare(run.groups.items[i].module);
     pool_for(context->worker, run.groups.count, resolve_group, &run);
     for (size_t i = 0; i < run.groups.count; i++)
-        module_report_damage(run.groups.items[i].module);
+        check_group(&run.groups.items[i]);
 }
 
 void batch_clear(struct batch *batch)
