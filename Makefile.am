@@ -10,3 +10,4 @@ addrsweep_SOURCES = src/main.c
 noinst_LIBRARIES = libaddrsweep.a
 ARFLAGS = cr
 include src/sources.am
+include tests/tests.am

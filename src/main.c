@@ -20,5 +20,5 @@ int main(int argc, char **argv)
     struct arena arena = {0};
     struct options options;
     options_parse(&options, argc, argv, &arena);
-    session_run(&options);
+    session_run(session_create(&options));
 }

@@ -40,7 +40,8 @@ hex() {
     mkdir 'café dir' && cp "$file" 'café dir/my app'
     './café dir/my app' backtrace 2>log
     wanted="$(at dump backtrace) $faulting $calling"
-    for edit in 's|^|Jan  2 14:13:39 host app[17]: see /tmp: |' 's/$/\r/' 's/\[0x/ [0x/' 's/.*/{"msg": "&"},/' 's/0x\w*/\U&/g' '1s/^/\xef\xbb\xbf/'; do
+    for edit in 's|^|Jan  2 14:13:39 host app[17]: see /tmp: |' 's/$/\r/' 's/\[0x/ [0x/' 's/.*/{"msg": "&"},/' 's/0x\w*/\U&/g' '1s/^/\xef\xbb\xbf/' \
+        's/^/[ERROR]/' 's/^/app:/' 's/^/\x1b[31m/' 's/^/[bt] (1) /' 's/^/#1 /'; do
         sed "$edit" log >edited
         same "$(added <edited)" "$wanted"
         addrsweep --annotate <edited | grep -v '^        ' | cmp - edited
@@ -173,6 +174,12 @@ EOF
 @test "a log without frames comes out as it went in, whatever is in it" {
     { cat "$tests/cases/build" "$(case_file crash)" && head -c 3000000 /dev/zero | tr '\0' x; } >log
     addrsweep --annotate <log 2>&1 | cmp - log
+}
+
+@test "ordinary lines are not taken for frames" {
+    prepare crash-nopie
+    printf '%s\n' 'GET /api/items[0x1f] 200' 'item #2 pc 10 units' "request #1 $fault accepted" "Backtrace disabled; flags $fault" >log
+    addrsweep --annotate -e "$file" <log 2>&1 | cmp - log
 }
 
 @test "each line is answered as it comes, as under tail -f" {

@@ -89,6 +89,7 @@ alike() {
     alike llvm-symbolizer llvm-symbolizer-14 /dev/null --output-style=JSON -p -e="$file" "$address" 0
     alike llvm-symbolizer llvm-symbolizer-14 /dev/null --output-style=JSON -e "$file" "$address" 0
     alike llvm-symbolizer llvm-symbolizer-14 /dev/null -a --adjust-vma=0x100 -e "$file" $((address + 0x100))
+    alike llvm-symbolizer llvm-symbolizer-14 /dev/null --relativenames -e "$file" "$address"
     alike llvm-addr2line llvm-addr2line-14 /dev/null -e "$file" "${address#0x}"
     alike llvm-addr2line llvm-addr2line-14 /dev/null -afiCe "$file" "$address"
     same "$(links/llvm-symbolizer --relative-address -e "$file" $((address - 0x400000)))" "$(links/llvm-symbolizer -e "$file" "$address")"
@@ -113,6 +114,13 @@ alike() {
     links
     run -64 links/llvm-symbolizer --print-source-context-lines=3
     has "$output" "'--print-source-context-lines=3'"
+    run -64 links/llvm-symbolizer --obj=x -zi
+    has "$output" "'-z'"
+}
+
+@test "LLVM: a command that makes no sense still gets a whole reply" {
+    links
+    same "$(links/llvm-symbolizer <<<$'CODE nonsense\nDATA x y' | tr '\n' '|')" '??|??:0:0||??|0 0||'
 }
 
 @test "the sanitizers drive it under both names" {
@@ -150,11 +158,9 @@ alike() {
     GOPATH=$PWD/go GOCACHE=$cases/aux/go GO111MODULE=off CGO_ENABLED=0 go build pprof.go
     for name in llvm-symbolizer addr2line; do
         mkdir $name
-        printf '#!/bin/bash\ntouch %q\nexec %q "$@"\n' "$PWD/$name/used" "$PWD/links/$name" >$name/$name
-        chmod +x $name/$name
-        run -0 env PATH="$PWD/$name" PPROF_TMPDIR="$PWD" ./pprof -symbolize=local -lines -traces "$file" profile
-        echo "$output"
-        [[ -e $name/used ]]
+        ln -s "$ADDRSWEEP" $name/$name
+        # It has no other way to these lines than through the one program on its path.
+        run -0 env PATH="$PWD/$name" PPROF_TMPDIR="$PWD" ./pprof -tools="$PWD/$name" -symbolize=local -lines -traces "$file" profile
         has "$output" "poke $cases/src/crash.c:"
         has "$output" "writer $cases/src/crash.c:$(line_of crash.c @poke)"
     done

@@ -150,6 +150,32 @@ sample() {
     same "$(sample "$ip [unknown] ($file+$address)" | addrsweep --perf --format=folded 2>&1)" "app;one;top;mid;leaf 5"
 }
 
+@test "inline frames that come after their own, even in the next batch" {
+    file=$(case_file gcc-dwarf5)
+    address=$(address_with "$file" leaf mid top one)
+    frame="$(printf '%16x one+%#x' "$address" $((address - $(address_of "$file" one))))"
+    sample "$frame ($file)" "${frame/one/mid} (inlined)" >text
+    addrsweep --perf <text | cmp - text
+    { sed 2q text && sleep 0.3 && sed 1,2d text; } | addrsweep --perf | cmp - text
+    same "$({ sed 2q text && sleep 0.3; } | addrsweep --perf | grep -c inlined)" 3
+}
+
+@test "a name that perf spells its own way, once another frame has borne the binary out" {
+    file=$(case_file gcc-dwarf5)
+    at() { printf %16x $((0x55d5de150000 + $(address_of "$file" "$1" "$2"))); }
+    same "$(sample "$(at main 0) main+0x0 ($file)" "$(at one 1) \$u7b\$one+0x1 ($file)" | addrsweep --perf --format=folded 2>&1)" \
+        "app;\$u7b\$one;top;main 5"
+}
+
+@test "text without frames, or without their files, says what is wanted" {
+    run --separate-stderr -0 addrsweep --perf --format=folded < <(sample "10 (anonymous namespace)::hot" | sed s/app/#app/)
+    same "$output" "#app;(anonymous namespace)::hot 5"
+    has "$stderr" "give perf script the fields"
+    record busy
+    run -1 addrsweep --perf <perf.data
+    has "$output" "is a recording"
+}
+
 @test "kernel frames, moved at boot, and modules" {
     cp "$(case_file kernel)" vmlinux-test && cp "$(case_file rel-sections.o)" my-mod.ko
     address=$(address_with vmlinux-test leaf mid top one)

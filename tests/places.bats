@@ -60,6 +60,14 @@ stripped_copy() {
     same "$(addrsweep -afiS -e moved <addresses)" "$(addrsweep -afiS -e at0x3000000 <addresses)"
 }
 
+@test "a program that patchelf has given a new first segment" {
+    cp "$(case_file crash-nopie)" app
+    objcopy --only-keep-debug app app.debug && objcopy -S app
+    patchelf --set-rpath "/$(printf 'x%.0s' {1..3000})" app
+    code_addresses "$cases/crash-nopie" | tail -200 >addresses
+    diff <(addrsweep -afiS -e app <addresses) <(addrsweep -afiS -e "$cases/crash-nopie" <addresses)
+}
+
 # Starts a program that waits, and lists addresses in it, its libraries and its vDSO.
 waiting_process() {
     cp "$(case_file crash)" app

@@ -54,6 +54,37 @@ twins() {
     same "$(addrsweep -f -e "$(case_file gc-live-code-at-0)" 0 | head -1)" main
 }
 
+@test "a discarded function that keeps its offset does not answer for live code" {
+    {
+        echo 'volatile int sink;'
+        echo '__attribute__((section(".text.startup"))) int main(void) { return sink; }'
+        for number in {1..150}; do echo "void dead$number(void) { __asm__(\".skip 61\"); }"; done
+    } >many.c
+    gcc -O2 -g -fuse-ld=gold -Wl,--gc-sections many.c -o gold
+    for linker in bfd lld-14; do
+        clang-14 -O2 -g -mllvm -minimize-addr-in-v5=Ranges -fuse-ld=$linker -Wl,--gc-sections many.c -o $linker
+    done
+    for file in gold bfd lld-14; do
+        has "$(addrsweep -fs -e $file main)" $'main\nmany.c:2:'
+    done
+}
+
+@test "at address 0, the function of the symbol's size beats discarded ones of every other" {
+    for size in {1..40}; do echo "void dead$size(void) { __asm__(\".skip $((size + 8))\"); }"; done >dead.c
+    printf '%s\n' 'int next(void);' '__attribute__((section(".text.startup"))) void _start(void) { next(); }' 'int next(void) { return 1; }' >boot.c
+    for compiler in gcc clang-14; do
+        $compiler -O1 -fno-inline -g -nostdlib -static -ffunction-sections -Wl,--gc-sections,-Ttext=0,--build-id=none dead.c boot.c -o firmware
+        has "$(addrsweep -fs -e firmware 0)" $'_start\nboot.c:2'
+    done
+}
+
+@test "units that share a line program" {
+    for unit in one two three; do clang-14 -O2 -g -gdwarf-4 -emit-llvm -c "$tests/cases/$unit.c"; done
+    llvm-link-14 ./*.bc -o all.ir && clang-14 -S -x ir all.ir -o all.s && clang-14 all.s -o shared
+    same "$(readelf --debug-dump=info shared | grep -c 'DW_AT_stmt_list *: 0\(x0\)\?$')" 3
+    python3 "$tests/tools/check_stacks.py" addrsweep ./shared "${chain[@]}"
+}
+
 @test "a folded function answers with its own lines" {
     check icf-lld -- --folded "leaf<twin_a" twin_a
     check icf-gold -- --folded main

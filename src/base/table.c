@@ -1,5 +1,7 @@
 #include "base/table.h"
 
+#include "base/pool.h"
+
 struct table_entry {
     uint64_t key;
     void *value;
@@ -47,4 +49,11 @@ void *table_add(struct table *table, uint64_t key, void *value, struct arena *ar
     table_reserve(table, ++table->count, arena);
     *probe(table, key) = (struct table_entry){key, value};
     return value;
+}
+
+void *table_share(struct shared_table *shared, uint64_t key, void *value, struct arena *arena)
+{
+    LOCK_SCOPE(&shared->lock);
+    void *known = table_find(&shared->table, key);
+    return known || !value ? known : table_add(&shared->table, key, value, arena);
 }

@@ -56,7 +56,7 @@ void options_parse_gnu(struct options *options, int argc, char **argv, struct ar
         case 'b': case 'r': case 'R': break;
         case 'h': case 'H': options_answer(gnu_help);
         case 'v': case 'V': options_answer(VERSION_LINE);
-        default: options_refuse(option, argv);
+        default: options_refuse(option, short_options, argv);
         }
         // clang-format on
     }

@@ -98,7 +98,7 @@ static void take_option(struct options *options, int option, char *const *argv)
     case OPTION_NO_DEMANGLE: style->demangling = DEMANGLE_NONE; break;
     case OPTION_NO_INLINES: style->inlines = false; break;
     case OPTION_RELATIVE_ADDRESS: options->rules.from_module_start = true; break;
-    case OPTION_RELATIVE_NAMES: style->paths = PATH_RELATIVE; break;
+    case OPTION_RELATIVE_NAMES: style->paths = PATH_AS_COMPILED; break;
     case 'h': options_answer(llvm_help);
     case 'v': options_answer(VERSION_LINE);
     // clang-format on
@@ -122,7 +122,7 @@ static void take_option(struct options *options, int option, char *const *argv)
             xasprintf("%s:%s", options->debuginfo_path ?: DEFAULT_DEBUGINFO_PATH, optarg);
         break;
     default:
-        options_refuse(option, argv);
+        options_refuse(option, short_options, argv);
     }
 }
 

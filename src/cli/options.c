@@ -11,12 +11,12 @@ void options_answer(const char *text)
     exit(EXIT_SUCCESS);
 }
 
-void options_refuse(int result, char *const *argv)
+void options_refuse(int result, const char *short_options, char *const *argv)
 {
     const char *argument = argv[optind - 1];
     if (result == ':')
         report_usage("option '%s' needs a value", argument);
-    if (optopt > ' ' && optopt <= '~' && strncmp(argument, "--", 2) != 0)
+    if (optopt > ' ' && optopt <= '~' && !strchr(short_options + 1, optopt))
         report_usage("unrecognized option '-%c'", optopt);
     report_usage("unrecognized option '%s'", argument);
 }

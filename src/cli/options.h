@@ -38,4 +38,4 @@ void options_parse(struct options *options, int argc, char **argv, struct arena 
 _Noreturn void options_answer(const char *text);
 
 /* Reports what getopt_long has just refused with the code RESULT, and exits. */
-_Noreturn void options_refuse(int result, char *const *argv);
+_Noreturn void options_refuse(int result, const char *short_options, char *const *argv);

@@ -167,7 +167,7 @@ static void take_option(struct parse *parse, int option, char *const *argv)
     default:
         if (optopt == '?')
             options_answer(own_help);
-        options_refuse(option, argv);
+        options_refuse(option, short_options, argv);
     }
 }
 

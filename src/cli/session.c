@@ -9,11 +9,13 @@
 enum { EXIT_STRICT = 2 };
 
 struct session {
+    const struct options *options;
     struct report report;
     struct context context;
     struct catalog catalog;
     struct style style;
     struct filter *filter;
+    struct reader reader;
     struct batch batch;
     struct writer writer;
     struct tally tally;
@@ -21,7 +23,7 @@ struct session {
 
 static void answer_batch(struct session *session, bool is_last)
 {
-    const size_t count = session->filter->seal(session->filter, &session->batch);
+    const size_t count = session->filter->seal(session->filter, &session->batch, is_last);
     batch_resolve(&session->batch, &session->context, is_last);
     writer_print(&session->writer, &session->batch, count, session->context.worker);
     tally_add(&session->tally, &session->batch);
@@ -39,20 +41,17 @@ static void answer_arguments(struct session *session, const string_vector *addre
     answer_batch(session, is_last);
 }
 
-static void answer_files(struct session *session, const char *const *paths, size_t count)
+void session_read(struct session *session, const char *path, bool is_last)
 {
-    struct reader reader;
-    reader_init(&reader, session->filter->batch_size);
-    for (size_t i = 0; i < count; i++) {
-        reader_open(&reader, paths[i]);
-        while (reader_fill(&reader)) {
-            struct line line;
-            while (!batch_is_full(&session->batch) && reader_next(&reader, &line))
-                session->filter->take(session->filter, &line, &session->batch);
-            answer_batch(session, i == count - 1 && reader_is_done(&reader));
-        }
-    }
-    free(reader.memory);
+    struct reader *reader = &session->reader;
+    reader_open(reader, path);
+    do {
+        reader_fill(reader);
+        struct line line;
+        while (!batch_is_full(&session->batch) && reader_next(reader, &line))
+            session->filter->take(session->filter, &line, &session->batch);
+        answer_batch(session, is_last && reader_is_done(reader));
+    } while (!reader_is_done(reader));
 }
 
 /* A wrong name must stop the run before there is any output. */
@@ -66,8 +65,10 @@ static void check_paths(const struct options *options)
         report_fatal("%s: %s", options->sysroot, strerror(errno));
 }
 
-static void start(struct session *session, const struct options *options)
+struct session *session_create(const struct options *options)
 {
+    struct session *session = xcalloc(1, sizeof *session);
+    session->options = options;
     check_paths(options);
     /* This way, it holds for libdwfl's own searches too. */
     if (options->no_debuginfod)
@@ -99,23 +100,25 @@ static void start(struct session *session, const struct options *options)
     session->batch.needs = options->needs;
     session->writer = (struct writer){
         .style = &session->style, .filter = session->filter, .report = &session->report};
+    reader_init(&session->reader, session->filter->batch_size);
+    return session;
 }
 
-void session_run(const struct options *options)
+void session_run(struct session *session)
 {
-    struct session session = {0};
-    start(&session, options);
+    const struct options *options = session->options;
+    const string_vector *inputs = &options->inputs;
     if (options->addresses.count)
-        answer_arguments(&session, &options->addresses, options->inputs.count == 0);
-    if (options->inputs.count)
-        answer_files(&session, options->inputs.items, options->inputs.count);
-    else if (options->addresses.count == 0)
-        answer_files(&session, &(const char *){"-"}, 1);
-    writer_finish(&session.writer, session.context.worker);
+        answer_arguments(session, &options->addresses, inputs->count == 0);
+    else if (inputs->count == 0)
+        session_read(session, "-", true);
+    for (size_t i = 0; i < inputs->count; i++)
+        session_read(session, inputs->items[i], i + 1 == inputs->count);
+    writer_finish(&session->writer, session->context.worker);
 
-    tally_clear_progress(&session.tally);
-    const bool is_complete = !options->strict || tally_check_strict(&session.tally);
+    tally_clear_progress(&session->tally);
+    const bool is_complete = !options->strict || tally_check_strict(&session->tally);
     if (options->stats)
-        tally_print_stats(&session.tally, &session.report);
-    exit(session.report.failed ? EXIT_FAILURE : is_complete ? EXIT_SUCCESS : EXIT_STRICT);
+        tally_print_stats(&session->tally, &session->report);
+    exit(session->report.failed ? EXIT_FAILURE : is_complete ? EXIT_SUCCESS : EXIT_STRICT);
 }

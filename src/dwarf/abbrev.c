@@ -62,7 +62,7 @@ HOT_INLINE bool compile_one(struct abbrev *abbrev, struct cursor *cursor, const 
         .source = (uint32_t)source,
         .tail = (uint16_t)skip,
         .step_count = (uint8_t)step_count,
-        .role = role,
+        .role = role & 0x7f,
         .has_children = has_children};
     return !cursor->failed && source <= UINT32_MAX;
 }

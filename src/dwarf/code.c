@@ -1,20 +1,24 @@
 #include "dwarf/code.h"
 
-struct range_map code_map(const struct code *code, struct range *ranges, size_t count,
-                          struct arena *scratch)
+struct range_map code_map(const struct code *code, enum code_kind kind, uint64_t doubt,
+                          struct range *ranges, size_t count, struct worker *worker)
 {
-    if (code->low == 0) {
-        ARENA_SCOPE(scratch);
-        range_vector at_zero = {0};
-        size_t kept = 0;
-        for (size_t i = 0; i < count; i++) {
-            if (ranges[i].start == 0)
-                VECTOR_PUSH(scratch, &at_zero, ranges[i]);
-            else
-                ranges[kept++] = ranges[i];
+    if (code->low > doubt)
+        return range_map_of(ranges, count);
+
+    ARENA_SCOPE(&worker->scratch);
+    range_vector doubtful[FIT_NONE + 1] = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (ranges[i].start > doubt) {
+            ranges[kept++] = ranges[i];
+        } else {
+            const enum code_fit fit = code->judge(code->context, ranges[i], kind, worker);
+            VECTOR_PUSH(&worker->scratch, &doubtful[fit], ranges[i]);
         }
-        for (size_t i = 0; i < at_zero.count; i++)
-            ranges[kept + i] = at_zero.items[i];
     }
-    return range_map_of(ranges, count);
+    for (enum code_fit fit = FIT_EXACT; fit < FIT_NONE; fit++)
+        for (size_t i = 0; i < doubtful[fit].count; i++)
+            ranges[kept++] = doubtful[fit].items[i];
+    return range_map_of(ranges, kept);
 }

@@ -1,11 +1,13 @@
 /* Telling the ranges of real code from those of code that the linker discarded.
  *
- * A linker leaves the debug information of discarded code in place, and moves it
- * to a tombstone: 0 (bfd, lld), 1, -1, -2, or its offset in its section (gold).
- * All of these lie outside the module's code, unless that starts at address 0.
- * Then only the symbols can tell. */
+ * A linker leaves the debug information of a discarded section in place, and moves
+ * it to a tombstone: 0, 1, -1 or -2. That lies outside the module's code, unless the
+ * code starts at address 0. But a function may keep its offset from the tombstone
+ * (gold does that, and so do range lists), and so reach into the code of a module
+ * that starts low. Only the symbols can settle these two cases. */
 #pragma once
 
+#include "base/pool.h"
 #include "base/range_map.h"
 
 #include <stdbool.h>
@@ -13,14 +15,15 @@
 enum code_kind {
     CODE_SECTION, /* Whole functions: what a unit or a line sequence covers. */
     CODE_FUNCTION,
-    CODE_INLINED,
 };
+
+/* How well the symbols bear a range out. */
+enum code_fit { FIT_EXACT, FIT_POSSIBLE, FIT_NONE };
 
 struct code {
     uint64_t low, high;
-
-    /* Whether the symbols allow the SIZE bytes at address 0 to be code of that KIND. */
-    bool (*fits_at_zero)(void *context, uint64_t size, enum code_kind kind);
+    enum code_fit (*judge)(void *context, struct range range, enum code_kind kind,
+                           struct worker *worker);
     void *context;
 };
 
@@ -29,19 +32,17 @@ static inline bool code_holds(const struct code *code, uint64_t address)
     return address >= code->low && address < code->high;
 }
 
-/* Adds the range to RANGES if it is not empty and its code was kept. */
-static inline bool code_add_range(const struct code *code, enum code_kind kind, struct range range,
-                                  range_vector *ranges, struct arena *arena)
+/* Adds the range to RANGES, unless it is empty or starts outside the code. */
+static inline bool code_add_range(const struct code *code, struct range range, range_vector *ranges,
+                                  struct arena *arena)
 {
-    if (range.start >= range.end || !code_holds(code, range.start) ||
-        (range.start == 0 && kind != CODE_INLINED &&
-         !code->fits_at_zero(code->context, range.end, kind)))
+    if (range.start >= range.end || !code_holds(code, range.start))
         return false;
     VECTOR_PUSH(arena, ranges, range);
     return true;
 }
 
-/* A map of RANGES, whose order it changes so that those at address 0 answer last:
- * one of them may fit the symbols by chance. */
-struct range_map code_map(const struct code *code, struct range *ranges, size_t count,
-                          struct arena *scratch);
+/* A map of RANGES, which it rearranges. Those that start at or below DOUBT may be of
+ * discarded code: they answer last, the better fitting first, or not at all. */
+struct range_map code_map(const struct code *code, enum code_kind kind, uint64_t doubt,
+                          struct range *ranges, size_t count, struct worker *worker);

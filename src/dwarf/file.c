@@ -8,8 +8,8 @@ struct dwarf_file *file_create(struct sections *sections, struct damage *damage,
                                struct arena *arena)
 {
     return ARENA_NEW(arena, struct dwarf_file, .sections = sections, .damage = damage,
-                     .units_lock = PTHREAD_MUTEX_INITIALIZER,
-                     .abbrevs_lock = PTHREAD_MUTEX_INITIALIZER);
+                     .units_lock = PTHREAD_MUTEX_INITIALIZER, .abbrevs = SHARED_TABLE_INITIALIZER,
+                     .line_programs = SHARED_TABLE_INITIALIZER);
 }
 
 bool file_damaged(const struct dwarf_file *file, enum section_id section, uint64_t offset,
@@ -100,27 +100,17 @@ bool file_lists_unit(const struct dwarf_file *file, uint64_t offset)
     return passed && file->listed[passed - 1].key == offset;
 }
 
-/* Returns the table known by KEY, after making that TABLE if there was none. */
-static const struct abbrev_table *share_abbrevs(struct dwarf_file *file, uint64_t key,
-                                                const struct abbrev_table *table,
-                                                struct arena *arena)
-{
-    LOCK_SCOPE(&file->abbrevs_lock);
-    const struct abbrev_table *known = table_find(&file->abbrevs, key);
-    return known || !table ? known : table_add(&file->abbrevs, key, (void *)table, arena);
-}
-
 const struct abbrev_table *file_abbrevs(struct dwarf_file *file, uint64_t offset,
                                         struct encoding encoding, struct worker *worker)
 {
     const uint64_t key = offset << 12 | (uint64_t)encoding.version << 8 |
                          (uint64_t)encoding.offset_size << 4 | encoding.address_size;
-    const struct abbrev_table *table = share_abbrevs(file, key, NULL, NULL);
+    const struct abbrev_table *table = table_share(&file->abbrevs, key, NULL, NULL);
     if (table)
         return table;
     table = abbrev_compile(sections_read_from(file->sections, SECTION_ABBREV, offset), encoding,
                            &worker->lasting, &worker->scratch);
     if (!table)
         file_damaged(file, SECTION_ABBREV, offset, "bad abbreviation");
-    return share_abbrevs(file, key, table, &worker->lasting);
+    return table_share(&file->abbrevs, key, (void *)table, &worker->lasting);
 }

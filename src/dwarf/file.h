@@ -35,8 +35,7 @@ struct dwarf_file {
     VECTOR(struct unit_entry) units;
     uint64_t units_end;
 
-    pthread_mutex_t abbrevs_lock;
-    struct table abbrevs;
+    struct shared_table abbrevs, line_programs; /* By offset. */
 };
 
 struct dwarf_file *file_create(struct sections *sections, struct damage *damage,

@@ -69,7 +69,7 @@ static struct inline_tree *read_tree(struct die_ref function, const struct job *
     ARENA_SCOPE(scratch);
     scope_vector scopes = {0};
     VECTOR_PUSH(scratch, &scopes, (struct scope){.offset = function.offset});
-    struct range_collector collector = {job->code, CODE_INLINED, scratch, {0}};
+    struct range_collector collector = {.code = job->code, .arena = scratch};
     if (!walk(function, &scopes, &collector))
         return ARENA_ZEROS(job->memory, struct inline_tree, 1);
 

@@ -3,6 +3,8 @@
 #include "dwarf/line_machine.h"
 #include "dwarf/names.h"
 
+#include <sys/param.h>
+
 enum { ROWS_PER_MARK = 16 };
 
 /* The machine just after it made a row. The address comes first, for searching. */
@@ -24,6 +26,7 @@ struct line_index {
     struct sequence *sequences;
     struct range_map map;
     bool has_twins;
+    uint64_t dead_reach;
 };
 
 struct indexer {
@@ -34,6 +37,8 @@ struct indexer {
     range_vector ranges;
     enum { BETWEEN_SEQUENCES, IN_LIVE_SEQUENCE, IN_DEAD_SEQUENCE } state;
     size_t first_mark;
+    bool started_at_zero;
+    uint64_t dead_reach;
 };
 
 static void end_sequence(struct indexer *indexer, uint64_t end)
@@ -41,7 +46,7 @@ static void end_sequence(struct indexer *indexer, uint64_t end)
     const size_t first = indexer->first_mark;
     const struct range range = {indexer->marks.items[first].row.address, end,
                                 indexer->sequences.count};
-    if (code_add_range(indexer->code, CODE_SECTION, range, &indexer->ranges, indexer->arena))
+    if (code_add_range(indexer->code, range, &indexer->ranges, indexer->arena))
         VECTOR_PUSH(indexer->arena, &indexer->sequences,
                     (struct sequence){end, first, indexer->marks.count - first, NULL});
     else
@@ -58,6 +63,8 @@ static void note_row(struct indexer *indexer, struct mark mark, uint64_t previou
         end_sequence(indexer, previous_address);
 
     if (mark.row.flags & ROW_END_SEQUENCE) {
+        if (indexer->state != BETWEEN_SEQUENCES && indexer->started_at_zero)
+            indexer->dead_reach = MAX(indexer->dead_reach, address);
         if (indexer->state == IN_LIVE_SEQUENCE)
             end_sequence(indexer, address);
         indexer->state = BETWEEN_SEQUENCES;
@@ -66,6 +73,7 @@ static void note_row(struct indexer *indexer, struct mark mark, uint64_t previou
     if (indexer->state == BETWEEN_SEQUENCES) {
         indexer->state = code_holds(indexer->code, address) ? IN_LIVE_SEQUENCE : IN_DEAD_SEQUENCE;
         indexer->first_mark = indexer->marks.count;
+        indexer->started_at_zero = address == 0;
     }
     if (indexer->state == IN_LIVE_SEQUENCE)
         VECTOR_PUSH(indexer->arena, &indexer->marks, mark);
@@ -100,27 +108,70 @@ static void link_twins(struct line_index *index, const range_vector *ranges, str
     }
 }
 
-struct line_index *line_index_create(struct unit *unit, const struct job *job)
+/* Fills in all but the unit and the program, in memory from HOME. */
+static bool build(struct line_index *index, struct arena *home, const struct job *job)
 {
     struct arena *scratch = &job->worker->scratch;
     ARENA_SCOPE(scratch);
-    const struct line_program *program = line_program_of(unit, job->worker);
     struct indexer indexer = {.code = job->code, .arena = scratch};
-    if (program->damaged)
-        return NULL;
-    if (program->opcodes.next && !run_program(&indexer, program)) {
-        file_damaged(unit->file, SECTION_LINE, unit->stmt_list.number, "bad line program");
-        return NULL;
-    }
+    if (!run_program(&indexer, index->program))
+        return file_damaged(index->unit->file, SECTION_LINE, index->unit->stmt_list.number,
+                            "bad line program");
+    index->marks = VECTOR_COPY(home, &indexer.marks);
+    index->sequences = VECTOR_COPY(home, &indexer.sequences);
+    index->map = code_map(job->code, CODE_SECTION, 0, VECTOR_COPY(home, &indexer.ranges),
+                          indexer.ranges.count, job->worker);
+    index->dead_reach = indexer.dead_reach;
+    link_twins(index, &indexer.ranges, scratch);
+    return true;
+}
 
+/* A program that several units use, as they do when LLVM goes through assembly text. */
+struct shared_program {
+    atomic_flag is_used;
+    pthread_mutex_t lock;
+    enum { UNBUILT, BUILT, DAMAGED } state;
+    struct line_index index;
+};
+
+/* The first unit to use a program indexes it for itself, since it is nearly always the only
+ * one. The second does so for all the others. */
+static bool build_or_share(struct line_index *index, const struct job *job)
+{
+    struct arena *lasting = &job->worker->lasting;
+    struct dwarf_file *file = index->unit->file;
+    struct shared_program *shared =
+        table_share(&file->line_programs, index->unit->stmt_list.number,
+                    ARENA_NEW(lasting, struct shared_program, ATOMIC_FLAG_INIT,
+                              PTHREAD_MUTEX_INITIALIZER, UNBUILT, *index),
+                    lasting);
+    if (!atomic_flag_test_and_set(&shared->is_used))
+        return build(index, job->memory, job);
+
+    LOCK_SCOPE(&shared->lock);
+    if (shared->state == UNBUILT) {
+        shared->state = build(&shared->index, lasting, job) ? BUILT : DAMAGED;
+        range_map_flatten(&shared->index.map, lasting, &job->worker->scratch);
+    }
+    const struct line_index own = *index;
+    *index = shared->index;
+    index->unit = own.unit;
+    index->program = own.program;
+    return shared->state == BUILT;
+}
+
+struct line_index *line_index_create(struct unit *unit, const struct job *job)
+{
+    const struct line_program *program = line_program_of(unit, job->worker);
     struct line_index *index =
         ARENA_NEW(job->memory, struct line_index, .unit = unit, .program = program);
-    index->marks = VECTOR_COPY(job->memory, &indexer.marks);
-    index->sequences = VECTOR_COPY(job->memory, &indexer.sequences);
-    index->map = code_map(job->code, VECTOR_COPY(job->memory, &indexer.ranges),
-                          indexer.ranges.count, scratch);
-    link_twins(index, &indexer.ranges, scratch);
-    return index;
+    return program->damaged || (program->opcodes.next && !build_or_share(index, job)) ? NULL
+                                                                                      : index;
+}
+
+uint64_t line_index_dead_reach(const struct line_index *index)
+{
+    return index->dead_reach;
 }
 
 bool line_index_has_twins(const struct line_index *index)

@@ -15,6 +15,9 @@ struct line_index *line_index_create(struct unit *unit, const struct job *job);
  * equal functions. Only the function can then say which lines are its own. */
 bool line_index_has_twins(const struct line_index *index);
 
+/* The highest address that the unit's discarded code may claim; zero if it has none. */
+uint64_t line_index_dead_reach(const struct line_index *index);
+
 /* Sets the place, discriminator, isa and flags of the locations of COUNT addresses,
  * or marks them damaged. They are WAITING in order, each with its index in LOCATIONS,
  * and all lie in FUNCTION if that is a DIE. */

@@ -21,7 +21,7 @@ static struct unit_index *index_unit(struct unit *unit, const struct split_finde
     /* Without its split unit a skeleton may still have frames: -fsplit-dwarf-inlining. */
     struct unit *body = (unit->split_name ? split_find(unit, finder, job->worker) : NULL) ?: unit;
     if (unit_open(body, job->worker)) {
-        index->sweep = sweep_create(body, job);
+        index->sweep = sweep_create(body, line_index_dead_reach(index->lines), job);
         index->functions.unit = body;
     } else {
         index->lines = NULL;

@@ -17,7 +17,8 @@ void plan_init(struct plan *plan, struct unit_map *map, const uint64_t *addresse
 static struct range_map flat_map(const struct unit_map *map, range_vector *ranges,
                                  struct worker *worker)
 {
-    struct range_map flat = code_map(map->code, ranges->items, ranges->count, &worker->scratch);
+    struct range_map flat =
+        code_map(map->code, CODE_SECTION, 0, ranges->items, ranges->count, worker);
     range_map_flatten(&flat, &worker->lasting, &worker->scratch);
     return flat;
 }
@@ -25,7 +26,7 @@ static struct range_map flat_map(const struct unit_map *map, range_vector *range
 static void read_listed(struct unit_map *map, struct worker *worker)
 {
     ARENA_SCOPE(&worker->scratch);
-    struct range_collector collector = {map->code, CODE_SECTION, &worker->scratch, {0}};
+    struct range_collector collector = {.code = map->code, .arena = &worker->scratch};
     ranges_collect_listed(&collector, map->file, &worker->lasting);
     map->listed = flat_map(map, &collector.ranges, worker);
     map->has_listed = true;
@@ -53,7 +54,7 @@ static void survey_unit(struct plan *plan, struct unit *unit, waiting_vector *wa
         return;
 
     ARENA_SCOPE(&worker->scratch);
-    struct range_collector collector = {map->code, CODE_SECTION, &worker->scratch, {0}};
+    struct range_collector collector = {.code = map->code, .arena = &worker->scratch};
     if (!unit_read_root(unit, worker) ||
         !ranges_collect(&collector, unit, &unit->extent, unit->offset)) {
         map->has_lost_units = true;

@@ -1,12 +1,12 @@
 #include "dwarf/ranges.h"
 
 /* DIEs may share a list, so the size of the file does not bound this. */
-enum { MAX_RANGES = 1 << 24 };
+enum { MAX_ENTRIES = 1 << 24 };
 
 static void add(struct range_collector *collector, uint64_t start, uint64_t end, uint64_t value)
 {
-    code_add_range(collector->code, collector->kind, (struct range){start, end, value},
-                   &collector->ranges, collector->arena);
+    code_add_range(collector->code, (struct range){start, end, value}, &collector->ranges,
+                   collector->arena);
 }
 
 static uint64_t all_ones(uint8_t size)
@@ -32,7 +32,7 @@ static bool collect_pairs(struct range_collector *collector, const struct unit *
     struct cursor cursor = sections_read_from(skeleton->file->sections, SECTION_RANGES, offset);
     const uint8_t size = unit->encoding.address_size;
     uint64_t base = skeleton->base_address;
-    for (;;) {
+    for (;; collector->entries_read++) {
         const uint64_t start = cursor_unsigned(&cursor, size);
         const uint64_t end = cursor_unsigned(&cursor, size);
         if (cursor.failed)
@@ -77,6 +77,7 @@ static bool collect_entries(struct range_collector *collector, const struct unit
     for (uint8_t kind = cursor_u8(&cursor); kind != DW_RLE_end_of_list; kind = cursor_u8(&cursor)) {
         const bool indexed = kind < DW_RLE_offset_pair;
         uint64_t start = 0;
+        collector->entries_read++;
         switch (kind) {
         case DW_RLE_offset_pair:
             start = cursor_uleb(&cursor);
@@ -106,7 +107,7 @@ static bool collect_entries(struct range_collector *collector, const struct unit
 bool ranges_collect(struct range_collector *collector, const struct unit *unit,
                     const struct extent *extent, uint64_t value)
 {
-    if (collector->ranges.count > MAX_RANGES)
+    if (collector->entries_read > MAX_ENTRIES)
         return unit_damaged(unit, unit->offset, "too many address ranges");
     if (extent->low_pc.form && extent->high_pc.form) {
         uint64_t start = 0, end = 0;

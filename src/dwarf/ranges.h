@@ -4,12 +4,12 @@
 #include "dwarf/code.h"
 #include "dwarf/unit.h"
 
-/* Gathers the live ranges of DIEs of one kind. */
+/* Gathers the ranges that lie in the code. */
 struct range_collector {
     const struct code *code;
-    enum code_kind kind;
     struct arena *arena;
     range_vector ranges;
+    size_t entries_read;
 };
 
 /* Adds the ranges of an EXTENT in UNIT, each with VALUE. Returns false on damage. */

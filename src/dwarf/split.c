@@ -70,17 +70,15 @@ static struct sections *unpack(const struct dwarf_file *package, uint64_t id, st
     if (sound && row == 0)
         return NULL;
 
-    struct sections *view =
-        ARENA_NEW(arena, struct sections, .path = whole->path, .big_endian = whole->big_endian,
-                  .lock = PTHREAD_MUTEX_INITIALIZER);
-    sections_view(view, whole, SECTION_STR, 0, whole->all[SECTION_STR].size);
+    struct sections *view = sections_create(whole->path, whole->big_endian, arena);
+    sections_add_part(view, whole, SECTION_STR, 0, whole->all[SECTION_STR].size);
     for (uint32_t i = 0; sound && i < index.column_count; i++) {
         const enum section_id section =
             section_of_column(element(index.columns, i, 4), index.version);
         const uint64_t cell = (row - 1) * index.column_count + i;
         sound = section == SECTION_COUNT ||
-                sections_view(view, whole, section, element(index.offsets, cell, 4),
-                              element(index.sizes, cell, 4));
+                sections_add_part(view, whole, section, element(index.offsets, cell, 4),
+                                  element(index.sizes, cell, 4));
     }
     if (!sound)
         file_damaged(package, SECTION_CU_INDEX, 0, "bad index");

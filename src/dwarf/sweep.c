@@ -10,6 +10,7 @@ typedef VECTOR(uint64_t) offset_vector;
 
 struct sweep {
     struct unit *unit;
+    uint64_t doubt;
     enum stage stages_done;
     bool damaged; /* The next stage cannot be done. */
     struct range_map maps[STAGE_COUNT];
@@ -18,9 +19,9 @@ struct sweep {
     VECTOR(struct die_ref) imports;
 };
 
-struct sweep *sweep_create(struct unit *unit, const struct job *job)
+struct sweep *sweep_create(struct unit *unit, uint64_t doubt, const struct job *job)
 {
-    return ARENA_NEW(job->memory, struct sweep, .unit = unit);
+    return ARENA_NEW(job->memory, struct sweep, .unit = unit, .doubt = doubt);
 }
 
 /* One stage, while it is under way. */
@@ -142,15 +143,15 @@ static bool sweep_stage(struct sweep *sweep, enum stage stage, const struct job 
 {
     struct arena *scratch = &job->worker->scratch;
     ARENA_SCOPE(scratch);
-    struct pass pass = {sweep, job, {job->code, CODE_FUNCTION, scratch, {0}}, 0};
+    struct pass pass = {sweep, job, {.code = job->code, .arena = scratch}, 0};
     if (stage == STAGE_TOP ? !walk_top(&pass, sweep->unit)
                            : !walk_put_off(&pass, &sweep->put_off[stage]))
         return false;
     if (stage == STAGE_REST && !walk_imports(&pass))
         return false;
     const range_vector *ranges = &pass.collector.ranges;
-    sweep->maps[stage] =
-        code_map(job->code, VECTOR_COPY(job->memory, ranges), ranges->count, scratch);
+    sweep->maps[stage] = code_map(job->code, CODE_FUNCTION, sweep->doubt,
+                                  VECTOR_COPY(job->memory, ranges), ranges->count, job->worker);
     return true;
 }
 

@@ -98,16 +98,20 @@ bool image_next_section(const struct image *image, struct image_section *section
     return true;
 }
 
+bool image_find_section(const struct image *image, const char *name, struct image_section *section)
+{
+    for (*section = (struct image_section){0}; image_next_section(image, section);)
+        if (strcmp(section->name, name) == 0)
+            return true;
+    return false;
+}
+
 struct text image_section_bytes(const struct image *image, const char *name)
 {
-    for (struct image_section section = {0}; image_next_section(image, &section);) {
-        if (strcmp(section.name, name) != 0)
-            continue;
-        const Elf_Data *data = elf_rawdata(section.handle, NULL);
-        if (data && data->d_buf)
-            return (struct text){data->d_buf, data->d_size};
-    }
-    return TEXT("");
+    struct image_section section;
+    const Elf_Data *data =
+        image_find_section(image, name, &section) ? elf_rawdata(section.handle, NULL) : NULL;
+    return data && data->d_buf ? (struct text){data->d_buf, data->d_size} : TEXT("");
 }
 
 bool image_next_segment(const struct image *image, size_t *index, GElf_Phdr *segment)

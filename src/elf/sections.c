@@ -53,53 +53,59 @@ bool sections_exist(const struct image *image)
     return false;
 }
 
-static void section_init(struct section *section, enum section_id id, struct arena *arena)
+struct sections *sections_create(const char *path, bool big_endian, struct arena *arena)
 {
-    section->size = section->packed.inflated_size;
-    if (section->packed.codec != CODEC_NONE) {
+    return ARENA_NEW(arena, struct sections, .path = path, .big_endian = big_endian,
+                     .lock = PTHREAD_MUTEX_INITIALIZER, .advanced = PTHREAD_COND_INITIALIZER);
+}
+
+void sections_add(struct sections *sections, enum section_id id, struct packed packed,
+                  struct arena *arena)
+{
+    struct section *section = &sections->all[id];
+    *section =
+        (struct section){.data = packed.data, .size = packed.inflated_size, .packed = packed};
+    if (packed.codec != CODEC_NONE) {
         uint8_t *data = arena_allocate(arena, section->size + 1);
         data[section->size] = '\0'; /* Ends the last string, whatever the stream holds. */
         section->data = data;
         return;
     }
-    section->data = section->packed.data;
     if (id == SECTION_STR || id == SECTION_LINE_STR)
         while (section->size && section->data[section->size - 1] != '\0')
             section->size--;
     section->ready = section->size;
 }
 
-struct sections *sections_create(const struct image *image, bool split, struct arena *arena)
+struct sections *sections_of(const struct image *image, bool split, struct arena *arena)
 {
-    struct sections *sections = ARENA_ARRAY(arena, struct sections, 1);
-    *sections = (struct sections){.path = image->path,
-                                  .big_endian = image->header.e_ident[EI_DATA] == ELFDATA2MSB,
-                                  .mapped = image->mapped,
-                                  .lock = PTHREAD_MUTEX_INITIALIZER,
-                                  .advanced = PTHREAD_COND_INITIALIZER};
+    struct sections *sections =
+        sections_create(image->path, image->header.e_ident[EI_DATA] == ELFDATA2MSB, arena);
+    sections->mapped = image->mapped;
     /* The last of a name wins: in a .dwo file GCC puts each type unit in a section
      * of its own, before the one that holds the code. */
-    for (struct image_section found = {0}; image_next_section(image, &found);) {
-        const enum section_id id = identify(&found, split);
-        if (id < SECTION_COUNT)
-            sections->all[id].problem =
-                packed_read(&sections->all[id].packed, image->elf, found.handle, found.name);
+    struct image_section last[SECTION_COUNT + 1] = {0};
+    for (struct image_section found = {0}; image_next_section(image, &found);)
+        last[identify(&found, split)] = found;
+
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+        struct packed packed;
+        if (last[id].handle && !(sections->all[id].problem = packed_read(
+                                     &packed, image->elf, last[id].handle, last[id].name)))
+            sections_add(sections, id, packed, arena);
     }
-    for (enum section_id id = 0; id < SECTION_COUNT; id++)
-        if (!sections->all[id].problem)
-            section_init(&sections->all[id], id, arena);
     return sections;
 }
 
-bool sections_view(struct sections *view, const struct sections *whole, enum section_id id,
-                   uint64_t offset, uint64_t size)
+bool sections_add_part(struct sections *sections, const struct sections *whole, enum section_id id,
+                       uint64_t offset, uint64_t size)
 {
     const struct section *section = &whole->all[id];
     if (offset > section->size || size > section->size - offset)
         return false;
     if (size)
-        view->all[id] =
-            (struct section){.data = section->data + offset, .size = size, .ready = size};
+        sections_add(sections, id, (struct packed){CODEC_NONE, section->data + offset, size, size},
+                     NULL);
     return true;
 }
 
@@ -268,6 +274,6 @@ bool sections_finish(struct sections *sections)
     bool sound = true;
     for (struct section *section = sections->all; section < sections->all + SECTION_COUNT;
          section++)
-        sound &= reach(sections, section, section->size);
+        sound &= reach(sections, section, section->size) && !section->problem;
     return sound;
 }

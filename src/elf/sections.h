@@ -59,7 +59,14 @@ struct sections {
 
 /* Finds the debug sections of IMAGE, which must outlive them: with SPLIT, the
  * ones whose names end in .dwo. Reads none of them. */
-struct sections *sections_create(const struct image *image, bool split, struct arena *arena);
+struct sections *sections_of(const struct image *image, bool split, struct arena *arena);
+
+/* A set with no sections yet. */
+struct sections *sections_create(const char *path, bool big_endian, struct arena *arena);
+
+/* A compressed section takes room in ARENA. */
+void sections_add(struct sections *sections, enum section_id id, struct packed packed,
+                  struct arena *arena);
 
 /* Whether IMAGE has any units to read. */
 bool sections_exist(const struct image *image);
@@ -67,10 +74,9 @@ bool sections_exist(const struct image *image);
 /* As in ".debug_%s". */
 const char *section_name(enum section_id id);
 
-/* Makes section ID of VIEW a part of the same section in the finished WHOLE.
- * Returns false if the part does not fit. */
-bool sections_view(struct sections *view, const struct sections *whole, enum section_id id,
-                   uint64_t offset, uint64_t size);
+/* Adds a part of section ID of the finished WHOLE. Returns false if it has no such part. */
+bool sections_add_part(struct sections *sections, const struct sections *whole, enum section_id id,
+                       uint64_t offset, uint64_t size);
 
 /* A cursor over SIZE bytes at OFFSET, or as many as there are; a failed one if
  * OFFSET is out of bounds or the bytes cannot be inflated. */

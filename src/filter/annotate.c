@@ -73,9 +73,9 @@ static void take(struct filter *filter, const struct line *line, struct batch *b
         (struct log_line){line->raw, line_ending(line), first_request, batch->requests.count});
 }
 
-static size_t seal(struct filter *filter, struct batch *batch)
+static size_t seal(struct filter *filter, struct batch *batch, bool is_last)
 {
-    (void)batch;
+    (void)batch, (void)is_last;
     struct annotator *annotator = (struct annotator *)filter;
     const size_t count = annotator->is_sealed ? 0 : annotator->lines.count;
     annotator->is_sealed = true;

@@ -10,11 +10,12 @@ const char *const crash_field_names[FIELD_COUNT] = {
 /* In a pattern, a space stands for any run of blanks. Letter case is ignored. */
 #define HEX(name) "(?<" name ">[[:xdigit:]]++)"
 #define NUMBER "0x" HEX("number")
-#define PC "0x" HEX("pc")
+#define LONG_HEX(name, digits) "(?<" name ">[[:xdigit:]]{" #digits ",}+)"
+#define PC "0x" LONG_HEX("pc", 4)
 #define FRAME "#(?<index>\\d++) "
 #define BUILD_ID "(?: \\(BuildId: " HEX("id") "\\))?"
 #define BRACKETED_PC "(?: )?\\[" PC "\\]"
-#define HEAD "(?:^|\\G)(?<head>.*?[^\\s()])"
+#define HEAD "(?:^|\\G)(?<head>.*?[^\\s()\"])"
 #define MODULE_IN_BRACKETS "\\((?<module>/.*?|[^\\s()]+?)(?: \\(deleted\\))?"
 #define FAULT "\\bip:?(?: )?" HEX("pc") " sp\\b.*? in (?<module>.+?)"
 #define KERNEL_SYMBOL "(?<![\\w.$])(?<symbol>[a-z_][\\w.$]*+)\\+" NUMBER "/0x" HEX("size")
@@ -32,7 +33,7 @@ const struct crash_format crash_formats[] = {
     {"ainted", "tainted.*? (?<release>\\d++\\.\\d[\\w.+~-]*+) #(?:.* (?<id>[[:xdigit:]]{40})\\s*+$)?", .meaning = TELLS_KERNEL},
 
     /* seastar */
-    {"acktrace", "backtrace", .meaning = TELLS_BACKTRACE},
+    {"acktrace", "backtrace(?::|\\s*+$)", .meaning = TELLS_BACKTRACE},
 
     /* LLVM's symbolizer markup */
     {"{{{", "\\{{3}reset\\}{3}", .meaning = TELLS_MARKUP_RESET},
@@ -40,22 +41,22 @@ const struct crash_format crash_formats[] = {
     {"{{{", "\\{{3}mmap:0x" HEX("base") ":(?:0x)?" HEX("size") ":load:(?<index>\\w++):\\w*+:(?:0x)?" HEX("number") "\\}{3}", .meaning = TELLS_MARKUP_RANGE},
     {"{{{", "\\{{3}(?:bt:\\d++|pc):(?:0x)?" HEX("pc") "(?::ra|(?<exact>:pc))?\\}{3}", MEANS_IN_MARKUP, .callers = CALLERS_ALL},
 
+    /* glibc: "./x(+0x1289)[0x55da]", "./x(main+0x19) [0x555a]", "./x[0x401279]" */
+    {"[0", HEAD "\\(\\+" NUMBER "\\)" BRACKETED_PC, MEANS_LINK_ADDRESS, .callers = CALLERS_ALL},
+    {"[0", HEAD "\\((?<symbol>[^\\s()+]++)\\+(?:0x)?" HEX("number") "\\)" BRACKETED_PC, MEANS_SYMBOL_OFFSET, .callers = CALLERS_ALL},
+    {"[0", HEAD "(?:\\(\\)" BRACKETED_PC "|\\[" PC "\\])", MEANS_RUN_TIME, .callers = CALLERS_ALL},
+
     /* systemd-coredump: "#1  0x7f12 raise (libc.so.6 + 0x3bfb2)" */
-    {"+ 0", FRAME PC " (?:(?!#012).)*?" MODULE_IN_BRACKETS " \\+ " NUMBER "\\)", MEANS_FROM_MODULE_START, .callers = CALLERS_BUT_FIRST},
+    {"+ 0", FRAME "0x" HEX("pc") " (?:(?!#012).)*?" MODULE_IN_BRACKETS " \\+ " NUMBER "\\)", MEANS_FROM_MODULE_START, .callers = CALLERS_BUT_FIRST},
 
     /* Android: "#01 pc 0000a3c4  /system/lib64/libc.so (abort+164) (BuildId: 5812)" */
-    {" pc ", FRAME "pc (?:0x)?" HEX("number") " (?<module>\\S.*?)(?= \\(|\\s*+$)(?:.*\\(BuildId: " HEX("id") "\\))?", MEANS_LINK_ADDRESS, .callers = CALLERS_NONE},
+    {" pc ", FRAME "pc (?:0x)?" LONG_HEX("number", 8) " (?<module>\\S.*?)(?= \\(|\\s*+$)(?:.*\\(BuildId: " HEX("id") "\\))?", MEANS_LINK_ADDRESS, .callers = CALLERS_NONE},
 
     /* The sanitizers: "#0 0x5573 in main (/app/x+0x117850) (BuildId: 9b2f)" */
     {"#", FRAME ".*?" MODULE_IN_BRACKETS "\\+" NUMBER "\\)" BUILD_ID, MEANS_LINK_ADDRESS, .callers = CALLERS_NONE},
 
     /* ceph: " 3: (OSD::tick()+0x4d) [0x55d0]" */
     {"[0", "(?:^|[\\s\"])\\((?<symbol>[^+].*?)\\+" NUMBER "\\)" BRACKETED_PC, MEANS_SYMBOL_OFFSET, .callers = CALLERS_ALL},
-
-    /* glibc: "./x(+0x1289)[0x55da]", "./x(main+0x19) [0x555a]", "./x[0x401279]" */
-    {"[0", HEAD "\\(\\+" NUMBER "\\)" BRACKETED_PC, MEANS_LINK_ADDRESS, .callers = CALLERS_ALL},
-    {"[0", HEAD "\\((?<symbol>[^\\s()+]++)\\+(?:0x)?" HEX("number") "\\)" BRACKETED_PC, MEANS_SYMBOL_OFFSET, .callers = CALLERS_ALL},
-    {"[0", HEAD "(?:\\(\\)" BRACKETED_PC "|\\[" PC "\\])", MEANS_RUN_TIME, .callers = CALLERS_ALL},
 
     /* The kernel: "RIP: 0010:f+0x1a/0x40 [xfs]", " ? f+0x1a/0x40" */
     {"/0", "(?:\\b(?:[RE]?IP|NIP|e?pc):? (?:: )?|PC is at |\\bat \\S+:\\d++ )(?:[[:xdigit:]]{4}:)?(?:\\[<?[[:xdigit:]]++>?\\] )*+" KERNEL_SYMBOL KERNEL_MODULE, MEANS_KERNEL_SYMBOL_OFFSET, .callers = CALLERS_NONE},
@@ -67,7 +68,7 @@ const struct crash_format crash_formats[] = {
 
     /* eu-stack: "#3  0x4010b6 - 1 fatal(int) - cnp", and with -b, "    [e193]@0x400000+0x10b5" */
     {"]@0", "\\[" HEX("id") "\\]@0x[[:xdigit:]]++\\+" NUMBER, MEANS_FROM_MODULE_START, CALLERS_NONE, .condition = IF_NOT_ANSWERED},
-    {"#", FRAME PC "(?![^\\s#])(?: - 1\\b|(?<exact>\\s{5}(?=\\S)))?(?:.*\\s-\\s(?<module>\\S++)\\s*+$)?", MEANS_RUN_TIME, .callers = CALLERS_BUT_FIRST},
+    {"#", FRAME "0x" LONG_HEX("pc", 8) "(?![^\\s#])(?: - 1\\b|(?<exact>\\s{5}(?=\\S)))?(?:.*\\s-\\s(?<module>\\S++)\\s*+$)?", MEANS_RUN_TIME, .callers = CALLERS_BUT_FIRST},
 
     /* seastar: "  0x5a3c1f", "/lib/libc.so.6+0x3c04f", or many on a line */
     {"0", SEASTAR_FRAME SEASTAR_REST, MEANS_LINK_ADDRESS, CALLERS_NONE, IN_BACKTRACE, .id_is_of_program = true},

@@ -2,9 +2,10 @@
 
 #include "input/symbol_names.h"
 
+#include <ctype.h>
 #include <glob.h>
 
-enum { PAGE_MASK = 0xfff, MAX_MARKUP_RANGES = 16384, MAX_PATH_STARTS = 8 };
+enum { PAGE_MASK = 0xfff, LOWEST_PROGRAM = 0x8000, MAX_MARKUP_RANGES = 16384, MAX_PATH_STARTS = 8 };
 
 /* A module that the log has described, to be looked for once a frame is in it. */
 struct log_module {
@@ -119,32 +120,43 @@ static const struct module_ref *find_named(struct crash_log *log, struct text na
                         id.size ? id : module->id);
 }
 
+/* Whether a path may start with REST, after PREFIX. */
+static bool may_start_path(struct text prefix, struct text rest, bool is_rooted)
+{
+    const char before = prefix.size ? text_end(prefix)[-1] : ' ';
+    if (is_blank(before) || before == '"' || before == '\'' || before == '=')
+        return true;
+    /* A colour ends in "m", and syslog writes a newline as "#012". */
+    return is_rooted && before != '.' && before != '/' &&
+           (rest.data[0] == '.' || strchr(":|])>,;m", before) ||
+            text_ends_with(prefix, TEXT("#012")));
+}
+
 /* The path at the end of HEAD. It may hold blanks, so only the disk can tell where it starts. */
 static struct text path_in(struct crash_log *log, struct text head)
 {
-    struct text likeliest = {0};
-    size_t tries = 0;
-    for (size_t at = head.size; at-- > 0 && tries < MAX_PATH_STARTS;) {
-        if (at > 0 && !strchr(" \t\"'=", head.data[at - 1]))
-            continue;
+    struct text last_word = {0}, last_rooted = {0};
+    for (size_t at = head.size, tries = 0; at-- > 0 && tries < MAX_PATH_STARTS;) {
         const struct text path = text_after(head, at);
         const bool is_rooted = path.data[0] == '/' || text_starts_with(path, TEXT("./")) ||
                                text_starts_with(path, TEXT("../"));
-        if (!is_rooted && tries)
+        if ((last_word.data && !is_rooted) ||
+            !may_start_path((struct text){head.data, at}, path, is_rooted))
             continue;
         if (catalog_has_file(catalog_of(log), path))
             return path;
-        if (tries++ == 0 || (is_rooted && tries == 2 && !strchr("/.", likeliest.data[0])))
-            likeliest = path;
+        tries++;
+        const bool starts_word = at == 0 || !isalnum((unsigned char)head.data[at - 1]);
+        last_word = last_word.data || !starts_word ? last_word : path;
+        last_rooted = last_rooted.data || !starts_word || !is_rooted ? last_rooted : path;
     }
-    return likeliest;
+    return last_rooted.data ? last_rooted : last_word.data ? last_word : head;
 }
 
 static const struct module_ref *find_module(struct crash_log *log, const struct crash_match *match)
 {
     struct catalog *catalog = catalog_of(log);
-    const struct text head = match->fields[FIELD_HEAD];
-    const struct text name = head.size ? path_in(log, head) : match->fields[FIELD_MODULE];
+    const struct text name = match->fields[FIELD_MODULE];
     struct text id = match->fields[FIELD_ID];
     if (name.size && match->format->id_is_of_program)
         id.size = 0;
@@ -234,10 +246,9 @@ static bool locate_at_run_time(struct crash_log *log, const struct crash_match *
         return true;
     }
     /* Much that is no frame looks like this, so a missing module is not worth a message. */
-    const struct text head = match->fields[FIELD_HEAD];
-    const struct text name = head.size ? path_in(log, head) : match->fields[FIELD_MODULE];
+    const struct text name = match->fields[FIELD_MODULE];
     if (name.size && !catalog_has_file(catalog, name) && !catalog_namesake(catalog, name) &&
-        !(head.size && text_find(name, TEXT("/"))))
+        !(text_find(name, TEXT("/")) && request->address >= LOWEST_PROGRAM))
         return false;
     request->ref = find_module(log, match);
     const struct module *module = request->ref ? request->ref->module : NULL;
@@ -305,9 +316,12 @@ static bool returns_from_signal(const struct request *request)
     return may_have && module_returns_from_signal(module, request->address);
 }
 
-bool crash_log_frame(struct crash_log *log, const struct crash_match *match,
-                     struct request *request)
+bool crash_log_frame(struct crash_log *log, struct crash_match *match, struct request *request)
 {
+    if (match->fields[FIELD_HEAD].size) {
+        match->fields[FIELD_MODULE] = path_in(log, match->fields[FIELD_HEAD]);
+        match->whole = text_between(match->fields[FIELD_MODULE].data, text_end(match->whole));
+    }
     *request = (struct request){.input = text_trim(match->whole)};
     if (!locate(log, match, request))
         return false;

@@ -25,5 +25,4 @@ struct crash_log {
 void crash_log_note(struct crash_log *log, const struct crash_match *match);
 
 /* Makes the request for a match that is a frame. Returns false if it proves to be none. */
-bool crash_log_frame(struct crash_log *log, const struct crash_match *match,
-                     struct request *request);
+bool crash_log_frame(struct crash_log *log, struct crash_match *match, struct request *request);

@@ -43,7 +43,7 @@ static void name_groups(struct compiled *row)
     for (uint32_t i = 0; i < row->group_count; i++, entry += entry_size)
         for (enum crash_field field = 0; field < FIELD_COUNT; field++)
             if (strcmp((const char *)entry + 2, crash_field_names[field]) == 0)
-                row->field_of_group[entry[1]] = field;
+                row->field_of_group[entry[1]] = (uint8_t)field;
 }
 
 static void compile(struct compiled *row, const char *pattern, struct arena *arena)

@@ -10,8 +10,8 @@ struct filter {
     /* Notes a line, in the batch's arena, and adds the requests that it makes. */
     void (*take)(struct filter *filter, const struct line *line, struct batch *batch);
 
-    /* Closes the batch to more lines. Returns how many items there are to print. */
-    size_t (*seal)(struct filter *filter, struct batch *batch);
+    /* Closes the batch, which may have no lines. Returns how many items there are to print. */
+    size_t (*seal)(struct filter *filter, struct batch *batch, bool is_last);
 
     /* Prints the items from FIRST up to END. Unless the filter `is_serial`, several
      * threads do so at once, and the pieces are put in order afterwards. */

@@ -38,7 +38,8 @@ static void take(struct filter *filter, const struct line *line, struct batch *b
         return;
     struct request request = {.input = line->text};
     struct text text = text_trim(line->text);
-    request.kind = take_command(&text);
+    request.kind = (uint8_t)take_command(&text);
+    const bool has_command = text.size < text_trim(line->text).size;
     text = text_trim(text);
 
     /* Later versions take a module on the line even if an option names one. */
@@ -50,7 +51,10 @@ static void take(struct filter *filter, const struct line *line, struct batch *b
     const bool names_module = fallback.size == 0 || !parse(first, &request.given);
     request.is_bad = names_module && !parse(text_take_word(&rest), &request.given);
 
-    if (request.is_bad) {
+    if (request.is_bad && has_command) {
+        request.is_bad = false; /* A program that sends commands waits for a whole reply. */
+        request.given = 0;
+    } else if (request.is_bad) {
         struct text name = fallback.size ? fallback : first;
         text_take(&name, TEXT("FILE:"));
         request.ref = ARENA_NEW(&batch->arena, struct module_ref,

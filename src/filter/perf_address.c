@@ -110,6 +110,20 @@ static struct readings read_symbol(const struct perf_binary *binary,
     return readings;
 }
 
+/* perf's demangler is not ours, and spells a few names its own way. Once other frames have
+ * borne the binary out, it is enough that some symbol starts where the frame says. */
+static enum perf_verdict by_position(const struct perf_binary *binary,
+                                     const struct perf_frame *frame,
+                                     const struct readings *readings, uint64_t *address)
+{
+    const uint64_t start = readings->addresses[0] - frame->offset;
+    if (!binary->is_confirmed || !frame->has_offset || readings->count != 1 ||
+        symbols_next_address(binary->ref->module->symbols, start - 1) != start)
+        return PERF_STRANGE;
+    *address = readings->addresses[0];
+    return PERF_FOUND;
+}
+
 enum perf_verdict perf_find_address(struct perf_binary *binary, const struct perf_frame *frame,
                                     int64_t pid, bool in_chain, uint64_t *address)
 {
@@ -130,12 +144,14 @@ enum perf_verdict perf_find_address(struct perf_binary *binary, const struct per
         if (text_ends_with(frame->symbol, TEXT("@plt")))
             return PERF_UNKNOWN;
         if (!namesake)
-            return PERF_STRANGE;
+            return by_position(binary, frame,
+                               has_guess ? &(struct readings){{guess}, 1} : &readings, address);
         readings = is_moved ? read_symbol(binary, namesake, frame, has_guess ? &guess : NULL)
                             : confirm(&readings, namesake, frame);
         if (readings.count == 0)
             return !frame->has_offset || binary->build_id_hex.size ? PERF_STRANGE
                                                                    : PERF_CONTRADICTION;
+        binary->is_confirmed |= frame->has_offset;
     } else if (has_guess) {
         add_if_code(&readings, module, guess);
     }

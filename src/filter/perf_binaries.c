@@ -184,7 +184,7 @@ struct module *perf_binary_module(struct perf_binaries *binaries, struct perf_bi
 
 void perf_binary_discredit(struct perf_binaries *binaries, struct perf_binary *binary)
 {
-    binary->has_bias = false;
+    binary->has_bias = binary->is_confirmed = false;
     binary->ref = next_candidate(binaries, binary) ?: &contradicted;
     if (binary->ref == &contradicted)
         report_warning("%s: no longer matches the profile, so its frames are left alone; name the "

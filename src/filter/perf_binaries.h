@@ -32,6 +32,7 @@ struct perf_binary {
     int64_t bias_pid;
     uint64_t bias;
 
+    bool is_confirmed; /* Some frame's symbol and offset were where it has them. */
     bool is_reported;
 };
 

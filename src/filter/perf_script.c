@@ -103,8 +103,6 @@ static struct perf_site *site_for(struct perf_script *script, struct text text, 
         site->binary = perf_binaries_find(&script->binaries, site->frame.dso);
         script->has_seen_dso = true;
         request_site(script, site, batch);
-    } else if (!site->frame.is_inlined) {
-        script->lacks_dso = true;
     }
     return site;
 }
@@ -122,6 +120,12 @@ static void take_chain_frame(struct perf_script *script, struct text text, struc
         line->site = site_for(script, sample, false, batch);
         return;
     }
+    /* Where addr2line gives the innermost frame its symbol's name, perf marks all but that one. */
+    struct perf_line *before =
+        script->lines.count ? &script->lines.items[script->lines.count - 1] : NULL;
+    if (frame->is_inlined && before && before->kind == PERF_FRAME &&
+        before->site->frame.ip == frame->ip)
+        before->kind = PERF_EXPANDED_FRAME;
     const bool is_expanded =
         frame->is_inlined || (script->last_was_inlined && frame->ip == script->last_ip);
     line->kind = is_expanded ? PERF_EXPANDED_FRAME : PERF_FRAME;
@@ -170,23 +174,17 @@ static void take_other(struct perf_script *script, struct text text, struct perf
     }
 }
 
-static void start_batch(struct perf_script *script)
+static bool is_comment(struct text text)
 {
-    script->lines = (typeof(script->lines)){0};
-    script->sites = (typeof(script->sites)){0};
-    script->sites_by_text = (struct table){0};
-    script->is_sealed = false;
+    return text_take(&text, TEXT("#")) && (text.size == 0 || is_blank(text.data[0]));
 }
 
-static void take(struct filter *filter, const struct line *input, struct batch *batch)
+static void take_line(struct perf_script *script, const struct line *input, struct batch *batch)
 {
-    struct perf_script *script = (struct perf_script *)filter;
-    if (script->is_sealed)
-        start_batch(script);
     struct perf_line line = {input->raw, NULL,
                              (uint32_t)(input->raw.size - line_ending(input).size), PERF_OTHER};
     const struct text text = input->text;
-    if (input->kind != LINE_WHOLE || text_starts_with(text, TEXT("#"))) {
+    if (input->kind != LINE_WHOLE || is_comment(text)) {
         line.kind = PERF_OTHER;
     } else if (perf_is_chain_frame(text, script->in_chain)) {
         take_chain_frame(script, text, &line, batch);
@@ -199,15 +197,58 @@ static void take(struct filter *filter, const struct line *input, struct batch *
     VECTOR_PUSH(&batch->arena, &script->lines, line);
 }
 
-static size_t seal(struct filter *filter, struct batch *batch)
+/* Whether a frame has its inlined frames already may depend on the line after it.
+ * So a frame that ends a batch is taken back, and starts the next. */
+static void hold_back(struct perf_script *script)
+{
+    const struct perf_line *line =
+        script->lines.count ? &script->lines.items[script->lines.count - 1] : NULL;
+    if (!line || line->kind != PERF_FRAME)
+        return;
+    buffer_add(&script->held, line->raw);
+    script->held_text_size = line->text_size;
+    script->follows_frame = line->site->follows_frame;
+    script->follows_kernel = line->site->follows_kernel;
+    script->lines.count--;
+}
+
+static void open_batch(struct perf_script *script, struct batch *batch)
+{
+    if (!script->is_sealed)
+        return;
+    script->lines = (typeof(script->lines)){0};
+    script->sites = (typeof(script->sites)){0};
+    script->sites_by_text = (struct table){0};
+    script->is_sealed = false;
+    if (script->held.count) {
+        const struct text raw = {VECTOR_COPY(&batch->arena, &script->held), script->held.count};
+        take_line(script, &(struct line){.raw = raw, .text = {raw.data, script->held_text_size}},
+                  batch);
+        script->held.count = 0;
+    }
+}
+
+static void take(struct filter *filter, const struct line *line, struct batch *batch)
 {
     struct perf_script *script = (struct perf_script *)filter;
+    if (line->number == 1 && text_starts_with(line->text, TEXT("PERFILE2")))
+        report_fatal("%s: is a recording; give it to perf script --no-inline first", line->source);
+    open_batch(script, batch);
+    take_line(script, line, batch);
+    script->has_text = true;
+}
+
+static size_t seal(struct filter *filter, struct batch *batch, bool is_last)
+{
+    struct perf_script *script = (struct perf_script *)filter;
+    open_batch(script, batch);
     script->batch_arena = &batch->arena;
-    if (script->is_sealed)
-        start_batch(script);
     script->is_sealed = true;
-    if (script->lacks_dso && !script->has_seen_dso)
-        say_ambiguous(script);
+    if (!is_last)
+        hold_back(script);
+    else if (script->has_text && !script->has_seen_dso)
+        report_warning(
+            "no frame in the input names its file; give perf script the fields ip,sym,symoff,dso");
     return script->lines.count;
 }
 
@@ -216,6 +257,7 @@ void perf_script_init(struct perf_script *script, struct catalog *catalog)
     *script = (struct perf_script){.filter = {take, seal, .batch_size = BATCH_SIZE},
                                    .binaries.kernel.catalog = catalog,
                                    .pid = PERF_NO_PID,
+                                   .held.arena = &catalog->context->worker->lasting,
                                    .last_sample.arena = &catalog->context->worker->lasting};
     kernel_assume_running(&script->binaries.kernel);
 }

@@ -43,7 +43,9 @@ struct perf_line {
 struct perf_script {
     struct filter filter;
     struct perf_binaries binaries;
-    bool has_seen_dso, lacks_dso, has_said_ambiguous;
+    bool has_text, has_seen_dso, has_said_ambiguous;
+    struct buffer held; /* A line that waits for the next batch. */
+    size_t held_text_size;
 
     /* In the batch's arena. */
     struct arena *batch_arena;

@@ -60,17 +60,6 @@ static bool take_pid(struct text *text, int64_t *pid)
     return true;
 }
 
-bool perf_is_chain_frame(struct text line, bool in_chain)
-{
-    struct text rest = line;
-    const struct token first = take_token(&rest);
-    if (!is_number(first.text, 16, &(uint64_t){0}))
-        return false;
-    /* Pasting may have turned the tab into blanks, or dropped it. */
-    return line.data[0] == '\t' || first.width > IP_WIDTH ||
-           (in_chain && !perf_parse_header(line).is_recognised);
-}
-
 static bool drop_offset(struct text *text, uint64_t *offset)
 {
     const char *plus = text_find_last(*text, '+');
@@ -89,10 +78,22 @@ static const char *find_dso(struct text text)
         return open;
     /* "[vdso]", "inlined" and relative paths have no brackets of their own. */
     open = text_find_last(text, '(');
-    return open && open > text.data && open[-1] == ' ' &&
-                   text_find(text_between(open, text_end(text)), TEXT(")"))
-               ? open - 1
-               : NULL;
+    if (!open || open == text.data || open[-1] != ' ')
+        return NULL;
+    struct text after = text_between(open, text_end(text));
+    const bool is_closed = text_end(text_take_field(&after, ')')) < text_end(text);
+    return is_closed && (after.size == 0 || is_blank(after.data[0])) ? open - 1 : NULL;
+}
+
+bool perf_is_chain_frame(struct text line, bool in_chain)
+{
+    struct text rest = line;
+    const struct token first = take_token(&rest);
+    if (!is_number(first.text, 16, &(uint64_t){0}))
+        return false;
+    /* Pasting may have turned the tab into blanks, or dropped it. */
+    return line.data[0] == '\t' || first.width > IP_WIDTH ||
+           (in_chain && find_dso(rest) && !perf_parse_header(line).is_recognised);
 }
 
 struct perf_frame perf_parse_frame(struct text text)

@@ -3,9 +3,9 @@
 /* Room for a million addresses, so that most lists are one batch. */
 enum { BATCH_SIZE = 24 * MIB };
 
-static size_t seal(struct filter *filter, struct batch *batch)
+static size_t seal(struct filter *filter, struct batch *batch, bool is_last)
 {
-    (void)filter;
+    (void)filter, (void)is_last;
     return batch->requests.count;
 }
 

@@ -134,7 +134,7 @@ static bool top_up(struct reader *reader)
     return true;
 }
 
-bool reader_fill(struct reader *reader)
+void reader_fill(struct reader *reader)
 {
     memmove(reader->memory, reader->unread.data, reader->unread.size);
     reader->next_return = reader->unread.data = reader->memory;
@@ -146,7 +146,6 @@ bool reader_fill(struct reader *reader)
     if (reader->line_count == 0 && (text_starts_with(reader->unread, TEXT("\xff\xfe")) ||
                                     text_starts_with(reader->unread, TEXT("\xfe\xff"))))
         report_fatal("%s: is in UTF-16; convert it with iconv -f UTF-16 -t UTF-8", reader->source);
-    return !reader_is_done(reader);
 }
 
 bool reader_next(struct reader *reader, struct line *line)

@@ -51,8 +51,8 @@ void reader_init(struct reader *reader, size_t capacity);
 /* Starts on the file at PATH, or standard input for "-". Exits on failure. */
 void reader_open(struct reader *reader, const char *path);
 
-/* Starts a batch: waits for its first line. Returns false once the file is used up. */
-bool reader_fill(struct reader *reader);
+/* Starts a batch: waits for its first line, or the end of the file. */
+void reader_fill(struct reader *reader);
 
 /* Takes the next line of the batch, if one has arrived. */
 bool reader_next(struct reader *reader, struct line *line);

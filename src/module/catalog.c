@@ -24,11 +24,6 @@ static struct arena *arena_of(const struct catalog *catalog)
     return &catalog->context->worker->lasting;
 }
 
-static uint64_t inode_key(const struct stat *status)
-{
-    return status->st_ino ^ status->st_dev << 48;
-}
-
 static struct module *remember(struct catalog *catalog, const struct space *space)
 {
     struct module *module = space && space->is_one_file ? space->modules.items[0] : NULL;

@@ -109,11 +109,31 @@ int module_offer_debug_file(Dwfl_Module *handle, void **userdata, const char *na
     return descriptor;
 }
 
+static bool is_prelinked(const struct module *module)
+{
+    return image_section_bytes(&module->main, ".gnu.prelink_undo").size > 0;
+}
+
 static uint64_t first_segment_end(const struct image *image)
 {
     GElf_Phdr segment;
     return image_next_segment(image, &(size_t){0}, &segment) ? segment.p_vaddr + segment.p_memsz
                                                              : 0;
+}
+
+/* A binary may have been moved since its debug file was split off. libdwfl goes by the
+ * first segment, but tools such as patchelf put in a new one and leave the code alone. */
+static void align_with_debug_file(struct module *module)
+{
+    const uint64_t debug_end = first_segment_end(&module->debug);
+    const uint64_t by_segment = debug_end ? debug_end - first_segment_end(&module->main) : 0;
+    struct image_section ours, theirs;
+    const bool have_text = image_find_section(&module->main, ".text", &ours) &&
+                           image_find_section(&module->debug, ".text", &theirs);
+    module->dwarf_offset = have_text ? theirs.header.sh_addr - ours.header.sh_addr : by_segment;
+    if (!image_find_section(&module->main, ".symtab", &ours) &&
+        image_find_section(&module->debug, ".symtab", &theirs) && !is_prelinked(module))
+        module->symbol_error = module->dwarf_offset - by_segment;
 }
 
 /* Sets `debug` and `dwarf_offset`. libdwfl inflates every section that it knows,
@@ -123,11 +143,9 @@ static void adopt_debug_file(struct module *module, struct image debug)
     const bool is_separate = debug.elf != module->main.elf;
     const bool is_relocatable = module->main.header.e_type == ET_REL;
     module->debug = debug;
-    if (is_separate && first_segment_end(&debug))
-        module->dwarf_offset = first_segment_end(&debug) - first_segment_end(&module->main);
-    if (!sections_exist(&debug) ||
-        !(is_relocatable ||
-          (is_separate && image_section_bytes(&module->main, ".gnu.prelink_undo").size)))
+    if (is_separate && !is_relocatable)
+        align_with_debug_file(module);
+    if (!sections_exist(&debug) || !(is_relocatable || (is_separate && is_prelinked(module))))
         return;
 
     Dwarf_Addr bias = 0;
@@ -165,15 +183,18 @@ static void find_debug_file(struct module *module)
         close(unpacked);
 }
 
-static bool fits_at_zero(void *context, uint64_t size, enum code_kind kind)
+static enum code_fit judge(void *context, struct range range, enum code_kind kind,
+                           struct worker *worker)
 {
-    const struct module *module = context;
-    return symbols_fit_at_zero(module->symbols, size, kind);
+    struct module *module = context;
+    range.start -= module->dwarf_offset;
+    range.end -= module->dwarf_offset;
+    return symbols_judge(module_symbols(module, worker), range, kind);
 }
 
 static struct code find_code(struct module *module)
 {
-    struct code code = {UINT64_MAX, 0, fits_at_zero, module};
+    struct code code = {UINT64_MAX, 0, judge, module};
     for (size_t i = 0; i < module->layout.count; i++) {
         const struct placed_section *section = &module->layout.sections[i];
         if (section->is_code && section->end > section->start) {
@@ -185,8 +206,6 @@ static struct code find_code(struct module *module)
         code.low += module->dwarf_offset;
         code.high += module->dwarf_offset;
     }
-    if (code.low == 0)
-        module_symbols(module, module->context->worker);
     return code;
 }
 
@@ -211,7 +230,7 @@ void module_prepare(struct module *module)
             layout_read(&module->debug, -module->dwarf_offset, arena, &context->worker->scratch);
 
     struct dwarf_sources sources = {
-        .sections = sections_create(&module->debug, false, arena),
+        .sections = sections_of(&module->debug, false, arena),
         .split_finder = split_files_create(&context->search, &module->main, &module->debug, arena),
         .code = find_code(module),
     };
@@ -219,7 +238,7 @@ void module_prepare(struct module *module)
     if (search_alternate(&context->search, &module->debug, &found)) {
         close(found.descriptor);
         module->alternate = found.image;
-        sources.alternate = sections_create(&module->alternate, false, arena);
+        sources.alternate = sections_of(&module->alternate, false, arena);
     }
     module->dwarf = dwarf_create(&sources, arena);
 }
@@ -228,8 +247,8 @@ const struct symbols *module_symbols(struct module *module, struct worker *worke
 {
     LOCK_SCOPE(module->handle_lock);
     if (!module->symbols)
-        module->symbols = symbols_read(module->handle, module->bias, module->main.header.e_machine,
-                                       &module->layout, worker);
+        module->symbols = symbols_read(module->handle, module->bias + module->symbol_error,
+                                       module->main.header.e_machine, &module->layout, worker);
     return module->symbols;
 }
 

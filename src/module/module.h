@@ -61,6 +61,7 @@ struct module {
     struct image debug, alternate;
     struct dwarf *dwarf;   /* NULL if there is none. */
     uint64_t dwarf_offset; /* What to add to an address to get the DWARF's. */
+    uint64_t symbol_error; /* How far libdwfl misplaces the debug file's symbols. */
 
     struct symbols *symbols;
     struct symbol_names *symbol_names[3]; /* See input/symbol_names.h. */

@@ -22,7 +22,7 @@ struct hunt {
     const char *owner; /* For messages. */
     struct text id;    /* A candidate must have this one, if it is not empty; */
     uint32_t crc;      /* else this checksum, if it is not zero. */
-    struct stat seen[MAX_REMEMBERED];
+    uint64_t seen[MAX_REMEMBERED];
     size_t seen_count;
 };
 
@@ -127,10 +127,10 @@ static bool meet(struct hunt *hunt, const char *path)
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return false;
     for (size_t i = 0; i < hunt->seen_count; i++)
-        if (hunt->seen[i].st_dev == status.st_dev && hunt->seen[i].st_ino == status.st_ino)
+        if (hunt->seen[i] == inode_key(&status))
             return false;
     if (hunt->seen_count < MAX_REMEMBERED)
-        hunt->seen[hunt->seen_count++] = status;
+        hunt->seen[hunt->seen_count++] = inode_key(&status);
     return true;
 }
 

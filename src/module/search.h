@@ -30,6 +30,12 @@ char *search_in_sysroot(const struct search *search, const char *path);
 /* Where perf keeps a copy of each file that it has sampled; for the caller to free. */
 char *search_perf_cache(void);
 
+/* Tells one file from another, whatever they are called. */
+static inline uint64_t inode_key(const struct stat *status)
+{
+    return status->st_ino ^ status->st_dev << 48;
+}
+
 /* The directory of PATH, for the caller to free. */
 char *path_directory(const char *path);
 

@@ -15,15 +15,13 @@ enum candidate {
 struct split_file {
     pthread_mutex_t lock;
     bool tried;
-    struct image image;
     struct sections *sections; /* NULL if the file is unusable. */
 };
 
 struct split_files {
     const struct search *search;
     const struct image *main, *debug;
-    pthread_mutex_t lock;
-    struct table files; /* By inode. */
+    struct shared_table by_inode;
     atomic_flag reported_missing, reported_stale;
 };
 
@@ -60,12 +58,9 @@ static struct split_file *file_for(struct split_files *files, const char *path, 
     struct stat status;
     if (stat(path, &status) != 0)
         return NULL;
-    const uint64_t key = status.st_ino ^ status.st_dev << 48;
-    LOCK_SCOPE(&files->lock);
-    return table_find(&files->files, key)
-               ?: table_add(&files->files, key,
-                            ARENA_NEW(arena, struct split_file, .lock = PTHREAD_MUTEX_INITIALIZER),
-                            arena);
+    return table_share(&files->by_inode, inode_key(&status),
+                       ARENA_NEW(arena, struct split_file, .lock = PTHREAD_MUTEX_INITIALIZER),
+                       arena);
 }
 
 /* Returns NULL, or what is wrong with the file. */
@@ -75,11 +70,12 @@ static const char *load(struct split_file *file, const char *path, struct arena 
     const int descriptor = image_open_file(path, &problem);
     if (descriptor < 0)
         return problem;
-    problem = image_map(&file->image, descriptor, path);
+    struct image *image = ARENA_ZEROS(arena, struct image, 1);
+    problem = image_map(image, descriptor, path);
     close(descriptor);
-    if (problem || image_is_truncated(&file->image))
+    if (problem || image_is_truncated(image))
         return problem ?: "truncated file";
-    struct sections *sections = sections_create(&file->image, true, arena);
+    struct sections *sections = sections_of(image, true, arena);
     sections->touched = true;
     if (!sections_finish(sections))
         return "corrupt compressed data";
@@ -128,8 +124,7 @@ static struct sections *next(void *context, struct split_search *wanted, struct 
 struct split_finder split_files_create(const struct search *search, const struct image *main,
                                        const struct image *debug, struct arena *arena)
 {
-    return (struct split_finder){next, ARENA_NEW(arena, struct split_files, search, main, debug,
-                                                 .lock = PTHREAD_MUTEX_INITIALIZER,
-                                                 .reported_missing = ATOMIC_FLAG_INIT,
-                                                 .reported_stale = ATOMIC_FLAG_INIT)};
+    return (struct split_finder){
+        next, ARENA_NEW(arena, struct split_files, search, main, debug, SHARED_TABLE_INITIALIZER,
+                        .reported_missing = ATOMIC_FLAG_INIT, .reported_stale = ATOMIC_FLAG_INIT)};
 }

@@ -192,25 +192,35 @@ void symbols_find_all(const struct symbols *symbols, const uint64_t *addresses, 
             addresses[i] < until ? found[i - 1] : find(symbols, addresses[i], &until, scratch);
 }
 
-bool symbols_fit_at_zero(const struct symbols *symbols, uint64_t size, enum code_kind kind)
+static bool is_inside_symbol(const struct symbols *symbols, uint64_t address)
 {
-    /* With a vector table at 0, say, no function is; with a bare label, anything may be. */
+    return address > 0 && symbols->sorted[position_of(symbols, address - 1)].end > address;
+}
+
+enum code_fit symbols_judge(const struct symbols *symbols, struct range range, enum code_kind kind)
+{
     bool has_function = false, has_label = symbols->count == 0;
-    for (size_t position = position_of(symbols, 0); position; position--) {
+    for (size_t position = position_of(symbols, range.start);
+         position && symbols->sorted[position].address == range.start; position--) {
         const struct symbol *symbol = &symbols->all[symbols->sorted[position].symbol];
         if (!symbol->has_section || symbol->type == STT_OBJECT)
             continue;
-        if (symbol->size == size)
-            return true;
+        if (symbol->size == range.end - range.start)
+            return FIT_EXACT;
         has_function |= symbol->size > 0;
         has_label |= symbol->size == 0;
     }
-    if (has_function ? kind == CODE_FUNCTION : !has_label)
-        return false;
+    /* Real code neither starts nor ends in the middle of a function. */
+    if (is_inside_symbol(symbols, range.end) ||
+        (!has_function && !has_label && is_inside_symbol(symbols, range.start)))
+        return FIT_NONE;
+    if (range.start > 0)
+        return FIT_POSSIBLE;
 
-    /* Real code does not end in the middle of a function, nor outside its section. */
-    const struct symbol_entry *last = &symbols->sorted[position_of(symbols, size - 1)];
-    const struct placed_section *first = layout_find(symbols->layout, 0);
-    return last->end <= size && first && size <= first->end &&
-           (kind != CODE_FUNCTION || last->address == 0);
+    /* With a vector table at 0, say, no code is there; with a bare label, any may be. */
+    const struct placed_section *section = layout_find(symbols->layout, 0);
+    const bool is_possible =
+        (has_function ? kind == CODE_SECTION : has_label) && section && range.end <= section->end &&
+        (kind == CODE_SECTION || symbols_next_address(symbols, 0) >= range.end);
+    return is_possible ? FIT_POSSIBLE : FIT_NONE;
 }

@@ -41,5 +41,5 @@ void symbols_find_all(const struct symbols *symbols, const uint64_t *addresses, 
 /* The address of the first symbol above ADDRESS; UINT64_MAX if there is none. */
 uint64_t symbols_next_address(const struct symbols *symbols, uint64_t address);
 
-/* See struct code. */
-bool symbols_fit_at_zero(const struct symbols *symbols, uint64_t size, enum code_kind kind);
+/* How well the symbols bear out that RANGE is code of that KIND. */
+enum code_fit symbols_judge(const struct symbols *symbols, struct range range, enum code_kind kind);

@@ -51,12 +51,14 @@ void path_add(struct buffer *out, const struct source_file *file, const char *ba
     const bool is_real = style->paths == PATH_REAL || style->prefix_map_count;
     if (is_real && directory && !*directory)
         directory = NULL;
+    if (style->paths == PATH_AS_COMPILED && directory == file->first_directory)
+        directory = NULL;
     const bool is_absolute = directory ? directory[0] == '/' || !*directory : file->name[0] == '/';
     if (is_real && base && (!*base || (directory && strcmp(directory, base) == 0)))
         base = NULL;
 
     const size_t start = out->count;
-    if (base && !is_absolute && style->paths != PATH_RELATIVE)
+    if (base && !is_absolute && style->paths < PATH_RELATIVE)
         add_directory(out, base);
     if (directory)
         add_directory(out, directory);

@@ -16,7 +16,8 @@ static bool is_too_long(const struct printer *printer, const char *text)
 
 /* Escapes RAW, which is in the scratch arena, into lasting memory. Two threads may
  * both spell a name, and either result will do. */
-static const struct spelling *keep(const struct printer *printer, const struct buffer *raw)
+static const struct spelling *keep(const struct printer *printer, const struct buffer *raw,
+                                   spelling_memo *memo)
 {
     struct buffer escaped = {.arena = raw->arena};
     VECTOR_RESERVE(escaped.arena, &escaped, raw->count + 1);
@@ -26,6 +27,7 @@ static const struct spelling *keep(const struct printer *printer, const struct b
         arena_allocate(&printer->worker->lasting, sizeof *spelling + escaped.count);
     spelling->size = escaped.count;
     memcpy(spelling->data, escaped.items, escaped.count);
+    atomic_store_explicit(memo, spelling, memory_order_release);
     return spelling;
 }
 
@@ -42,7 +44,7 @@ const struct spelling *spell_name(const struct printer *printer, struct name *na
     struct buffer raw = scratch_buffer(printer);
     if (!is_too_long(printer, name->text))
         demangle(&raw, name->text, printer->style->demangling);
-    return name->memo = keep(printer, &raw);
+    return keep(printer, &raw, &name->memo);
 }
 
 const struct spelling *spell_file(const struct printer *printer, struct source_file *file)
@@ -52,7 +54,7 @@ const struct spelling *spell_file(const struct printer *printer, struct source_f
     if (!is_too_long(printer, file->name) && !is_too_long(printer, file->directory) &&
         !is_too_long(printer, file->unit_directory))
         path_add(&raw, file, file->unit_directory, printer->style);
-    return file->memo = keep(printer, &raw);
+    return keep(printer, &raw, &file->memo);
 }
 
 void print_file_from(const struct printer *printer, struct source_file *file, const char *base)

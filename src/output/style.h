@@ -4,9 +4,10 @@
 #include "output/demangle.h"
 
 enum path_style {
-    PATH_JOINED,   /* As eu-addr2line and GNU addr2line join the pieces. */
-    PATH_REAL,     /* The same, but a relative compilation directory comes only once. */
-    PATH_RELATIVE, /* Without the compilation directory. */
+    PATH_JOINED,      /* As eu-addr2line and GNU addr2line join the pieces. */
+    PATH_REAL,        /* The same, but a relative compilation directory comes only once. */
+    PATH_RELATIVE,    /* Without the compilation directory. */
+    PATH_AS_COMPILED, /* The same, even where the line table has it as a directory. */
     PATH_BASE_NAME,
 };
 

@@ -1,0 +1,101 @@
+/* Fuzzes the DWARF reader. An input is a byte of flags, and then the sections of the main,
+ * the alternate and the split file, in the order of enum section_id, each after a mark. */
+#include "dwarf/dwarf.h"
+#include "dwarf/details.h"
+#include "harness.h"
+
+enum { BIG_ENDIAN_FLAG = 1, CODE_AT_ZERO_FLAG = 2, DETAIL_SHIFT = 2, ADDRESS_COUNT = 256 };
+
+#define MARK TEXT("\376SEC")
+
+static struct sections *take_sections(struct text *input, bool big_endian, struct arena *arena)
+{
+    struct sections *sections = sections_create("input", big_endian, arena);
+    for (enum section_id id = 0; id < SECTION_COUNT && text_take(input, MARK); id++) {
+        const size_t size = (size_t)((text_find(*input, MARK) ?: text_end(*input)) - input->data);
+        /* A copy that ends where its block does, so that any overrun shows. */
+        uint8_t *copy = (uint8_t *)arena_allocate(arena, size) + -size % 8;
+        memcpy(copy, input->data, size);
+        sections_add(sections, id, (struct packed){CODEC_NONE, copy, size, size}, arena);
+        *input = text_after(*input, size);
+    }
+    return sections;
+}
+
+static struct sections *offer_once(void *sections, struct split_search *search,
+                                   struct worker *worker)
+{
+    (void)worker;
+    return search->progress++ ? NULL : sections;
+}
+
+static enum code_fit judge(void *context, struct range range, enum code_kind kind,
+                           struct worker *worker)
+{
+    (void)context, (void)kind, (void)worker;
+    return range.end % 3;
+}
+
+static void touch(const char *string)
+{
+    volatile size_t size = string ? strlen(string) : 0;
+    (void)size;
+}
+
+static void touch_file(const struct source_file *file)
+{
+    if (file) {
+        touch(file->name);
+        touch(file->directory);
+        touch(file->first_directory);
+        touch(file->unit_directory);
+    }
+}
+
+static void touch_location(const struct location *location, bool with_locals, struct worker *worker)
+{
+    ARENA_SCOPE(&worker->scratch);
+    touch_file(location->place.file);
+    for (const struct frame *frame = location->frame; frame; frame = frame->caller) {
+        touch(frame->name ? frame->name->text : NULL);
+        touch_file(frame->call.file);
+        touch_file(frame->function->declaration.file);
+        frame_low_pc(frame);
+        const local_vector locals =
+            with_locals && !frame->caller ? frame_locals(frame, worker) : (local_vector){0};
+        for (size_t i = 0; i < locals.count; i++)
+            touch(locals.items[i].name);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    if (size == 0)
+        return 0;
+    struct worker *worker = pool_create(1);
+    struct text input = {(const char *)data + 1, size - 1};
+    const uint64_t low = data[0] & CODE_AT_ZERO_FLAG ? 0 : 0x1000;
+    struct dwarf_sources sources = {.code = {low, low + 0x1000, judge, NULL}};
+    sources.sections = take_sections(&input, data[0] & BIG_ENDIAN_FLAG, &worker->lasting);
+    sources.alternate = take_sections(&input, data[0] & BIG_ENDIAN_FLAG, &worker->lasting);
+    sources.split_finder = (struct split_finder){
+        offer_once, take_sections(&input, data[0] & BIG_ENDIAN_FLAG, &worker->lasting)};
+    struct dwarf *dwarf = dwarf_create(&sources, &worker->lasting);
+
+    /* A few addresses, then many, and then the last batch. */
+    uint64_t addresses[ADDRESS_COUNT];
+    struct location locations[ADDRESS_COUNT];
+    for (size_t round = 0; round < 3; round++) {
+        const size_t count = round == 0 ? 4 : ADDRESS_COUNT;
+        for (size_t i = 0; i < count; i++)
+            addresses[i] = low + round + i * (round == 0 ? 0x90 : 3);
+        dwarf_locate(dwarf,
+                     &(struct dwarf_query){addresses, count, locations,
+                                           (data[0] >> DETAIL_SHIFT) % 3, round == 2},
+                     worker);
+        for (size_t i = 0; i < count; i++)
+            touch_location(&locations[i], round == 0, worker);
+    }
+    pool_destroy(worker->pool);
+    return 0;
+}

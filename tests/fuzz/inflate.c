@@ -1,0 +1,54 @@
+/* Fuzzes decompression. An input is a byte that picks the codec and the size of a piece,
+ * two bytes of inflated size, and the stream. */
+#include "elf/sections.h"
+#include "elf/unpack.h"
+#include "harness.h"
+
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+static void unpack_whole(const struct packed *packed)
+{
+    const int file = memfd_create("input", 0);
+    if (write(file, packed->data, packed->size) != (ssize_t)packed->size)
+        abort();
+    const int copy = unpack_file(file);
+    if (copy >= 0)
+        close(copy);
+    close(file);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct cursor cursor = {data, data + size, false, false};
+    const uint8_t choice = cursor_u8(&cursor);
+    const uint16_t inflated_size = cursor_u16(&cursor);
+    const struct packed packed = {choice & 1 ? CODEC_ZSTD : CODEC_ZLIB, cursor.next,
+                                  cursor_left(&cursor), inflated_size};
+    if (inflated_size == 0)
+        return 0;
+
+    struct arena arena = {0};
+    struct sections *sections = sections_create("input", false, &arena);
+    sections_add(sections, SECTION_STR, packed, &arena);
+    const struct cursor whole = sections_read_from(sections, SECTION_STR, 0);
+    if (sections_finish(sections) == whole.failed)
+        abort();
+
+    /* Pieces of any size must give what the whole does. */
+    uint8_t *pieces = arena_allocate(&arena, inflated_size);
+    struct inflater *inflater = inflater_create(&packed);
+    const size_t step = 1 + (choice >> 1) * 37U;
+    bool sound = true;
+    for (size_t done = 0; sound && done < inflated_size; done += step)
+        sound = inflater_read(inflater, pieces + done, MIN(step, inflated_size - done));
+    if (sound && !whole.failed && memcmp(pieces, whole.next, inflated_size) != 0)
+        abort();
+    inflater_destroy(inflater);
+    arena_destroy(&arena);
+
+    if (choice == UINT8_MAX)
+        unpack_whole(&packed);
+    return 0;
+}

@@ -1,0 +1,118 @@
+/* Seeded properties of the building blocks, each against the plainest way to the same result. */
+#include "base/buffer.h"
+#include "base/cursor.h"
+#include "base/range_map.h"
+#include "random.h"
+
+#include <inttypes.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include <cmocka.h>
+
+static void sorting_is_stable(void **state)
+{
+    (void)state;
+    for (uint64_t seed = 0; seed < 60; seed++) {
+        uint64_t random = seed;
+        struct arena arena = {0};
+        const size_t count = random_below(&random, seed % 3 ? 200 : 9000);
+        const uint64_t shift = random_below(&random, 60);
+        struct pair *pairs = ARENA_ARRAY(&arena, struct pair, count);
+        uint64_t sum = 0;
+        for (size_t i = 0; i < count; i++) {
+            pairs[i] = (struct pair){random_below(&random, seed % 2 ? 50 : UINT64_MAX) << shift, i};
+            sum += pairs[i].key * (i + 1);
+        }
+        sort_pairs(pairs, count, &arena);
+        for (size_t i = 0; i < count; i++) {
+            sum -= pairs[i].key * (pairs[i].value + 1);
+            assert_true(i == 0 || pairs[i - 1].key < pairs[i].key ||
+                        (pairs[i - 1].key == pairs[i].key && pairs[i - 1].value < pairs[i].value));
+        }
+        assert_int_equal(sum, 0);
+        arena_destroy(&arena);
+    }
+}
+
+static uint64_t first_holder(const struct range *ranges, size_t count, uint64_t address)
+{
+    for (size_t i = 0; i < count; i++)
+        if (ranges[i].start <= address && address < ranges[i].end)
+            return ranges[i].value;
+    return RANGE_NONE;
+}
+
+static void the_first_range_answers_until_it_says(void **state)
+{
+    (void)state;
+    enum { SPAN = 200, MAX_RANGES = 70 };
+    for (uint64_t seed = 0; seed < 200; seed++) {
+        uint64_t random = seed;
+        struct range ranges[MAX_RANGES];
+        const size_t count = random_below(&random, MAX_RANGES);
+        for (size_t i = 0; i < count; i++) {
+            const uint64_t start = random_below(&random, SPAN);
+            ranges[i] = (struct range){start, start + 1 + random_below(&random, 30),
+                                       random_below(&random, 9)};
+        }
+        struct arena home = {0}, scratch = {0};
+        struct range_map map = range_map_of(ranges, count);
+        if (seed % 2)
+            range_map_flatten(&map, &home, &scratch);
+        for (uint64_t address = 0; address < SPAN; address++) {
+            uint64_t until = 2 * (uint64_t)SPAN;
+            const uint64_t value = range_map_find(&map, address, &until);
+            assert_in_range(until, address + 1, 2 * SPAN);
+            for (uint64_t later = address; later < until; later++)
+                assert_int_equal(value, first_holder(ranges, count, later));
+        }
+        arena_destroy(&home);
+        arena_destroy(&scratch);
+    }
+}
+
+static void numbers_print_as_printf_has_them(void **state)
+{
+    (void)state;
+    uint64_t random = 1;
+    for (uint64_t i = 0; i < 200000; i++) {
+        const uint64_t value = i < 100000 ? i : random_below(&random, UINT64_MAX) >> i % 64;
+        char got[64], wanted[64];
+        struct buffer buffer = {.items = got, .capacity = sizeof got};
+        buffer_add_decimal(&buffer, value);
+        buffer_add_char(&buffer, ' ');
+        buffer_add_hex(&buffer, value, (uint32_t)(i % 17));
+        buffer_add_char(&buffer, '\0');
+        snprintf(wanted, sizeof wanted, "%" PRIu64 " %0*" PRIx64, value, (int)(i % 17) ?: 1, value);
+        assert_string_equal(got, wanted);
+    }
+}
+
+static void the_cursor_reads_either_order_and_stops_at_the_end(void **state)
+{
+    (void)state;
+    static const uint8_t bytes[] = {1, 2, 3, 0xe5, 0x8e, 0x26, 0xc0, 0xbb, 0x78, 0x80};
+    for (int big = 0; big < 2; big++) {
+        struct cursor cursor = {bytes, bytes + sizeof bytes, big, false};
+        assert_int_equal(cursor_unsigned(&cursor, 3), big ? 0x010203 : 0x030201);
+        assert_int_equal(cursor_uleb(&cursor), 624485);
+        assert_int_equal(cursor_sleb(&cursor), (uint64_t)-123456);
+        assert_false(cursor.failed);
+        assert_string_equal(cursor_string(&cursor), "");
+        assert_true(cursor.failed);
+        assert_int_equal(cursor_u32(&cursor), 0);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sorting_is_stable),
+        cmocka_unit_test(the_first_range_answers_until_it_says),
+        cmocka_unit_test(numbers_print_as_printf_has_them),
+        cmocka_unit_test(the_cursor_reads_either_order_and_stops_at_the_end),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
