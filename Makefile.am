@@ -10,4 +10,31 @@ addrsweep_SOURCES = src/main.c
 noinst_LIBRARIES = libaddrsweep.a
 ARFLAGS = cr
 include src/sources.am
+
+dist_man_MANS = man/addrsweep.1 man/addrsweep-filters.7 man/addrsweep-dialects.7
+dist_doc_DATA = README.md NEWS
+EXTRA_DIST = HACKING.md bootstrap completions
+
+bashdir = $(datadir)/bash-completion/completions
+zshdir = $(datadir)/zsh/site-functions
+fishdir = $(datadir)/fish/vendor_completions.d
+bash_DATA = completions/bash/addrsweep
+zsh_DATA = completions/zsh/_addrsweep
+fish_DATA = completions/fish/addrsweep.fish
+
+# With this directory on PATH, programs that start a symbolizer by name get addrsweep.
+DIALECT_NAMES = addr2line eu-addr2line llvm-addr2line llvm-symbolizer
+
+install-exec-hook:
+	$(MKDIR_P) '$(DESTDIR)$(pkglibexecdir)'
+	for name in $(DIALECT_NAMES); do \
+	    ln -sfr '$(DESTDIR)$(bindir)'/"$$(echo addrsweep | sed '$(transform)')$(EXEEXT)" \
+	        '$(DESTDIR)$(pkglibexecdir)'/$$name || exit; \
+	done
+
+uninstall-hook:
+	for name in $(DIALECT_NAMES); do rm -f '$(DESTDIR)$(pkglibexecdir)'/$$name; done
+	test ! -d '$(DESTDIR)$(pkglibexecdir)' || \
+	    rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(pkglibexecdir)'
+
 include tests/tests.am

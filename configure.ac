@@ -6,7 +6,6 @@ AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
-AC_PROG_LN_S
 AC_SYS_LARGEFILE
 AM_PROG_AR
 AC_PROG_RANLIB

@@ -122,3 +122,16 @@ generated() {
     fi
     echo "$out"
 }
+
+free_port() {
+    python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'
+}
+
+# serve DIRECTORY BUILD-ID: starts debuginfod on loopback, and waits until it has that file.
+serve() {
+    local port
+    port=$(free_port)
+    start debuginfod -p "$port" -d :memory: -F "$1" >server.log 2>&1
+    eventually curl -sf --noproxy '*' -o /dev/null "http://127.0.0.1:$port/buildid/$2/debuginfo"
+    export DEBUGINFOD_URLS=http://127.0.0.1:$port
+}

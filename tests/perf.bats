@@ -117,6 +117,8 @@ stack="main;app::relay;app::hot;app::spin"
     has "$stderr" "no longer matches the profile"
     mkdir good && cp "$cases/busy" good/app
     has "$(addrsweep --perf -e good/app <text)" "app::spin"
+    objcopy --only-keep-debug good/app good/app.debug
+    has "$(addrsweep --perf -e good/app.debug <text)" "app::spin"
 }
 
 @test "a build ID in the mmap events finds a binary that is gone, and refuses another" {

@@ -131,18 +131,6 @@ agrees_with_eu() {
     same "$(addrsweep -aS -k "$address" 2>/dev/null || true)" "$wanted"
 }
 
-free_port() {
-    python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'
-}
-
-# Serves the files in a directory, once the one with the build ID $id is indexed.
-serve() {
-    port=$(free_port)
-    start debuginfod -p "$port" -d :memory: -F "$1" >server.log 2>&1
-    eventually curl -sf --noproxy '*' -o /dev/null "http://127.0.0.1:$port/buildid/$id/debuginfo"
-    export DEBUGINFOD_URLS=http://127.0.0.1:$port
-}
-
 # A server that misbehaves in the given way.
 mock() {
     start python3 "$tests/tools/bad_server.py" "$@" >port
@@ -154,7 +142,7 @@ mock() {
 @test "debuginfod serves debug files, by the binary or by --build-id" {
     stripped_copy
     mkdir served && cp "$cases/debuglink.debug" served/
-    serve served
+    serve served "$id"
     same "$(addrsweep --no-debuginfod -e app "$address")" "??:0"
     [[ ! -e $DEBUGINFOD_CACHE_PATH ]]
     same "$(addrsweep -fi -e app "$address" 2>&1)" "$wanted"
@@ -169,7 +157,7 @@ mock() {
     gcc -O2 -g "$tests"/cases/{one,two,three}.c -o app && cp app twin && cp app plain
     dwz -m served/shared -M /nowhere/shared app twin
     id=$(build_id_of served/shared)
-    serve served
+    serve served "$id"
     same "$(addrsweep -fi -e app one+0x18)" "$(addrsweep -fi -e plain one+0x18)"
 }
 
@@ -179,7 +167,7 @@ mock() {
     gcore -o core "$pid" >/dev/null 2>&1
     mkdir served && mv app served/
     id=$(build_id_of served/app)
-    serve served
+    serve served "$id"
     has "$(addrsweep -f --core "core.$pid" "$fault")" "poke inlined"
 }
 

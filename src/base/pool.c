@@ -28,6 +28,7 @@ struct pool {
     struct share *shares;
     uint32_t size, started, idle;
     bool closing;
+    cpu_set_t processors; /* Those that we may use. */
     struct thread threads[];
 };
 
@@ -43,6 +44,7 @@ static void *help(void *argument)
 {
     struct worker *worker = argument;
     struct pool *pool = worker->pool;
+    sched_setaffinity(0, sizeof pool->processors, &pool->processors);
     LOCK_SCOPE(&pool->lock);
     while (!pool->closing) {
         struct share *share = find_vacancy(pool);
@@ -65,9 +67,16 @@ static void *help(void *argument)
 
 static void start_threads(struct pool *pool, size_t wanted)
 {
+    if (pool->idle >= wanted || pool->started == pool->size)
+        return;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    /* Left to itself, the kernel may queue a new thread behind this one for milliseconds. */
+    cpu_set_t others = pool->processors;
+    CPU_CLR((size_t)sched_getcpu(), &others);
+    if (CPU_COUNT(&others))
+        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
     while (pool->idle < wanted && pool->started < pool->size) {
         struct thread *thread = &pool->threads[pool->started];
         thread->worker.pool = pool;
@@ -81,11 +90,9 @@ static void start_threads(struct pool *pool, size_t wanted)
 
 struct worker *pool_create(uint32_t threads)
 {
-    if (threads == 0) {
-        cpu_set_t allowed;
-        const bool known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
-        threads = known ? (uint32_t)CPU_COUNT(&allowed) : 1;
-    }
+    cpu_set_t processors = {0};
+    sched_getaffinity(0, sizeof processors, &processors);
+    threads = threads ?: (uint32_t)MAX(CPU_COUNT(&processors), 1);
     /* Under `ulimit -v`, stacks must not crowd out the work. */
     struct rlimit space;
     if (getrlimit(RLIMIT_AS, &space) == 0)
@@ -99,7 +106,7 @@ struct worker *pool_create(uint32_t threads)
                           .offered = PTHREAD_COND_INITIALIZER,
                           .left = PTHREAD_COND_INITIALIZER,
                           .size = threads,
-                          .started = 1};
+                          .started = 1, .processors = processors};
     pool->threads[0].worker.pool = pool;
     return &pool->threads[0].worker;
 }

@@ -54,10 +54,17 @@ static inline bool text_equals(struct text a, struct text b)
     return a.size == b.size && text_starts_with(a, b);
 }
 
-/* Where PART first occurs, or NULL. */
+/* Where PART, which is short and not empty, first occurs; or NULL. On a line of text,
+ * memmem takes longer to prepare than this takes to search. */
 static inline const char *text_find(struct text text, struct text part)
 {
-    return text.size ? memmem(text.data, text.size, part.data, part.size) : NULL;
+    while (text.size >= part.size) {
+        const char *first = memchr(text.data, part.data[0], text.size);
+        if (!first || text_starts_with(text_between(first, text_end(text)), part))
+            return first;
+        text = text_between(first + 1, text_end(text));
+    }
+    return NULL;
 }
 
 /* Where CHARACTER last occurs, or NULL. */

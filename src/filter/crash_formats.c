@@ -26,14 +26,14 @@ const char *const crash_field_names[FIELD_COUNT] = {
 // clang-format off
 const struct crash_format crash_formats[] = {
     /* systemd-coredump */
-    {"odule ", "module (?<module>[^\\s,]++)(?: from [^#]*?)?(?: with build-id:? |, build-id=)" HEX("id"), .meaning = TELLS_MODULE},
+    {"dule ", "module (?<module>[^\\s,]++)(?: from [^#]*?)?(?: with build-id:? |, build-id=)" HEX("id"), .meaning = TELLS_MODULE},
     {"xecutable: /", "Executable: (?<module>/.*?)\\s*+$", .meaning = TELLS_MODULE},
 
     /* The kernel: "CPU: 1 PID: 7 Comm: sh Not tainted 6.1.0-9-amd64 #1 Debian 6.1.27-1 BUILD-ID" */
-    {"ainted", "tainted.*? (?<release>\\d++\\.\\d[\\w.+~-]*+) #(?:.* (?<id>[[:xdigit:]]{40})\\s*+$)?", .meaning = TELLS_KERNEL},
+    {"inted", "tainted.*? (?<release>\\d++\\.\\d[\\w.+~-]*+) #(?:.* (?<id>[[:xdigit:]]{40})\\s*+$)?", .meaning = TELLS_KERNEL},
 
     /* seastar */
-    {"acktrace", "backtrace(?::|\\s*+$)", .meaning = TELLS_BACKTRACE},
+    {"ktrace", "backtrace(?::|\\s*+$)", .meaning = TELLS_BACKTRACE},
 
     /* LLVM's symbolizer markup */
     {"{{{", "\\{{3}reset\\}{3}", .meaning = TELLS_MARKUP_RESET},
@@ -50,7 +50,7 @@ const struct crash_format crash_formats[] = {
     {"+ 0", FRAME "0x" HEX("pc") " (?:(?!#012).)*?" MODULE_IN_BRACKETS " \\+ " NUMBER "\\)", MEANS_FROM_MODULE_START, .callers = CALLERS_BUT_FIRST},
 
     /* Android: "#01 pc 0000a3c4  /system/lib64/libc.so (abort+164) (BuildId: 5812)" */
-    {" pc ", FRAME "pc (?:0x)?" LONG_HEX("number", 8) " (?<module>\\S.*?)(?= \\(|\\s*+$)(?:.*\\(BuildId: " HEX("id") "\\))?", MEANS_LINK_ADDRESS, .callers = CALLERS_NONE},
+    {"pc ", FRAME "pc (?:0x)?" LONG_HEX("number", 8) " (?<module>\\S.*?)(?= \\(|\\s*+$)(?:.*\\(BuildId: " HEX("id") "\\))?", MEANS_LINK_ADDRESS, .callers = CALLERS_NONE},
 
     /* The sanitizers: "#0 0x5573 in main (/app/x+0x117850) (BuildId: 9b2f)" */
     {"#", FRAME ".*?" MODULE_IN_BRACKETS "\\+" NUMBER "\\)" BUILD_ID, MEANS_LINK_ADDRESS, .callers = CALLERS_NONE},
@@ -63,8 +63,8 @@ const struct crash_format crash_formats[] = {
     {"/0", KERNEL_SYMBOL KERNEL_MODULE "(?<exact> \\(P\\))?", MEANS_KERNEL_SYMBOL_OFFSET, .callers = CALLERS_ALL},
 
     /* The kernel, of a process: "x[7]: segfault at 0 ip 5578435a212f sp 7ffd error 4 in x[112f,5578435a2000+1000]" */
-    {" in ", FAULT "\\[" HEX("number") ",", MEANS_FILE_OFFSET, .callers = CALLERS_NONE},
-    {" in ", FAULT "\\[" HEX("base") "\\+" HEX("size") "\\]", MEANS_IN_SEGMENT, .callers = CALLERS_NONE},
+    {"in ", FAULT "\\[" HEX("number") ",", MEANS_FILE_OFFSET, .callers = CALLERS_NONE},
+    {"in ", FAULT "\\[" HEX("base") "\\+" HEX("size") "\\]", MEANS_IN_SEGMENT, .callers = CALLERS_NONE},
 
     /* eu-stack: "#3  0x4010b6 - 1 fatal(int) - cnp", and with -b, "    [e193]@0x400000+0x10b5" */
     {"]@0", "\\[" HEX("id") "\\]@0x[[:xdigit:]]++\\+" NUMBER, MEANS_FROM_MODULE_START, CALLERS_NONE, .condition = IF_NOT_ANSWERED},

@@ -69,6 +69,18 @@ static struct readings read_ip(const struct perf_binary *binary, const struct pe
     return readings;
 }
 
+/* Whether the IP may differ from the address by an amount that nothing has told us. */
+static bool may_be_moved(const struct perf_binary *binary, const struct perf_frame *frame)
+{
+    const struct module *module = binary->ref->module;
+    /* A debug file does not know where in the binary its code was. */
+    bool knows_offsets = false;
+    for (size_t i = 0; i < module->segments.count; i++)
+        knows_offsets |= module->segments.items[i].p_flags & PF_X && module->segments.items[i].p_filesz >= module->segments.items[i].p_memsz;
+    return binary->is_kernel || !knows_offsets ||
+           (module->main.header.e_type == ET_DYN && !frame->has_file_offset && !module_holds(module, frame->ip));
+}
+
 /* Those of the READINGS that lie where the frame's symbol says. */
 static struct readings confirm(const struct readings *readings, const struct namesake *namesake,
                                const struct perf_frame *frame)
@@ -130,10 +142,7 @@ enum perf_verdict perf_find_address(struct perf_binary *binary, const struct per
     struct module *module = binary->ref->module;
     pid = binary->is_kernel ? -1 : pid;
     struct readings readings = read_ip(binary, frame, pid, in_chain);
-    const bool is_moved =
-        readings.count == 0 &&
-        (binary->is_kernel || (module->main.header.e_type == ET_DYN && !frame->has_file_offset &&
-                               !module_holds(module, frame->ip)));
+    const bool is_moved = readings.count == 0 && may_be_moved(binary, frame);
     const uint64_t guess = frame->ip - binary->bias;
     const bool has_guess =
         is_moved && binary->has_bias && binary->bias_pid == pid && pid != PERF_NO_PID;

@@ -1,5 +1,6 @@
 /* Fuzzes decompression. An input is a byte that picks the codec and the size of a piece,
- * two bytes of inflated size, and the stream. */
+ * two bytes of inflated size, and the stream. After a first byte of 255, that is also
+ * read as a whole file. */
 #include "elf/sections.h"
 #include "elf/unpack.h"
 #include "harness.h"
@@ -8,14 +9,31 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-static void unpack_whole(const struct packed *packed)
+static void close_if_open(int descriptor)
+{
+    if (descriptor >= 0)
+        close(descriptor);
+}
+
+static void read_file(const struct packed *bytes)
 {
     const int file = memfd_create("input", 0);
-    if (write(file, packed->data, packed->size) != (ssize_t)packed->size)
+    if (write(file, bytes->data, bytes->size) != (ssize_t)bytes->size)
         abort();
-    const int copy = unpack_file(file);
-    if (copy >= 0)
-        close(copy);
+    close_if_open(unpack_file(file));
+    struct image image;
+    if (!image_map(&image, file, "input")) {
+        struct arena arena = {0};
+        struct sections *sections = sections_of(&image, false, &arena);
+        if (sections_exist(&image) && sections_backlog(sections) < MIB) {
+            sections_string(sections, SECTION_STR, 0);
+            sections_give_back(sections, SECTION_INFO, 0);
+            sections_finish(sections);
+            close_if_open(unpack_sections(&image));
+        }
+        arena_destroy(&arena);
+        image_close(&image);
+    }
     close(file);
 }
 
@@ -49,6 +67,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     arena_destroy(&arena);
 
     if (choice == UINT8_MAX)
-        unpack_whole(&packed);
+        read_file(&packed);
     return 0;
 }

@@ -15,7 +15,7 @@ from pathlib import Path
 SECTIONS = "info abbrev addr aranges cu_index line line_str ranges rnglists str str_offsets".split()
 CASES = """gcc-dwarf2 gcc-dwarf4 gcc-dwarf5 gcc-dwarf64 clang-no-aranges clang-dwarf4 clang-bb-sections icf-lld
 lto-gcc dwz-comdat dwz-alt dwz-debug-sup dwo-gcc4 dwo-clang5 dwp-clang5 dwp-gcc4 cxx-local-gcc cxx-local-gcc-O0
-nested-c gc-live-code-at-0 crash""".split()
+nested-c gc-live-code-at-0 crash rel-zlib.o rel-zstd.o compress-zdebug""".split()
 
 home = Path(sys.argv[1])
 cases = home / "cases"
@@ -45,12 +45,12 @@ def dwarf_seed(number, name):
                                      for section in sections(next(iter(paths), None)))
 
 
-write("dwarf", [dwarf_seed(number, name) for number, name in enumerate(CASES)])
+write("dwarf", [dwarf_seed(number, name) for number, name in enumerate(CASES[:-3])])
 
 plain = sections(cases / "gcc-dwarf5")[0]
 zstd = subprocess.check_output(["zstd"], input=plain)
 streams = [(8, 1, zlib.compress(plain)), (0, 1, zlib.compress(plain, 0)), (6, 2, zlib.compress(plain, 1) * 2),
-           (9, 1, zstd), (255, 2, zstd * 2)]
+           (9, 1, zstd), (255, 2, zstd * 2), *((255, 1, (cases / name).read_bytes()) for name in CASES[-3:])]
 write("inflate", [struct.pack("<BH", choice, len(plain) * copies) + stream for choice, copies, stream in streams])
 
 symbols = subprocess.check_output(["nm", "-S", cases / "crash"], text=True)

@@ -1,0 +1,84 @@
+#!/usr/bin/env bats
+# The package: its installation, its manual, its completions, its recipes and its layout.
+# bats file_tags=project
+load helpers
+
+top=$BATS_TEST_DIRNAME/..
+
+install_here() {
+    make -s -C "$(dirname "$ADDRSWEEP")" "$1" prefix=/usr/local DESTDIR="$PWD/stage" >/dev/null
+}
+
+@test "it installs under DESTDIR, runs from there under each name, and uninstalls" {
+    install_here install
+    file=$(case_file gcc-dwarf5)
+    address=$(address_of "$file" main)
+    same "$(stage/usr/local/bin/addrsweep -e "$file" main)" "$(addrsweep -e "$file" main)"
+    same "$(stage/usr/local/libexec/addrsweep/addr2line -e "$file" "$address")" "$(addr2line -e "$file" "$address")"
+    same "$(stage/usr/local/libexec/addrsweep/llvm-symbolizer -e "$file" "$address")" "$(llvm-symbolizer-14 -e "$file" "$address")"
+    same "$(ls stage/usr/local/bin)" addrsweep
+    ls stage/usr/local/share/{man/man1/addrsweep.1,bash-completion/completions/addrsweep,zsh/site-functions/_addrsweep,fish/vendor_completions.d/addrsweep.fish}
+    install_here uninstall
+    same "$(find stage ! -type d)" ""
+}
+
+@test "the manual is clean" {
+    same "$(mandoc -T lint "$top"/man/* 2>&1)" ""
+}
+
+options_in() {
+    grep -oP -- '(?<![\w-])(--[a-z][a-z-]+|-[a-zA-Z])(?![\w])' | sort -u
+}
+
+@test "the parser, --help, the manual and the completions have the same options" {
+    parser=$top/src/cli/own_options.c
+    {
+        sed -nE 's/^ *\{"([a-z-]+)", .*/--\1/p' "$parser"
+        sed -nE 's/.*short_options\[\] = "(.*)";/\1/p' "$parser" | grep -o '[a-zA-Z]' | sed 's/^/-/'
+    } | sort >wanted
+    (($(wc -l <wanted) > 50))
+    addrsweep --help | sed -nE 's/^ +((-., )?--[a-z-]+).*/\1/p' | options_in | diff wanted -
+    grep '^\.It Fl' "$top/man/addrsweep.1" | sed 's/Fl /-/g' | options_in | diff wanted -
+    sed -n "/local options=/,/'\$/p" "$top/completions/bash/addrsweep" | options_in | diff wanted -
+    sed -n '4,$s/\[.*//p' "$top/completions/zsh/_addrsweep" | options_in | diff wanted -
+    sed -E "s/'.*//; s/^complete -c addrsweep( -f\$)?//; s/ -(x|xa|rF|d)\b//g; s/ -s / -/; s/ -l / --/" "$top/completions/fish/addrsweep.fish" | options_in | diff wanted -
+}
+
+@test "completion in each shell" {
+    touch my-binary
+    for pair in "--form:--format" "--format=j:json" "-e my-b:my-binary"; do
+        typed="addrsweep ${pair%:*}"
+        has "$(fish -c "source $top/completions/fish/addrsweep.fish; complete -C '$typed'")" "${pair#*:}"
+        has "$(python3 "$tests/tools/press_tab.py" "source $top/completions/bash/addrsweep" "$typed" bash --norc)" "${pair#*:}"
+        has "$(python3 "$tests/tools/press_tab.py" "fpath+=($top/completions/zsh); autoload compinit; compinit -uD" "$typed" zsh -f)" "${pair#*:}"
+    done
+}
+
+# bats test_tags=debuginfod
+@test "the README's recipes print what it says they do" {
+    install_here install
+    cp "$(case_file busy)" "$(case_file crash)" .
+    mkdir served && cp crash served/
+    serve served "$(build_id_of crash)"
+    # shellcheck disable=SC2016
+    sed -n '/^```console/,/^```$/{/^```/!p}' "$top/README.md" >session
+    sed -n "s|/usr/local/|$PWD/stage&|; s/^\\$ //p" session >commands
+    (($(wc -l <commands) > 10))
+    blur() { sed -E 's/0x[0-9a-f]+/0x/g'; }
+    HOME=$PWD bash commands 2>&1 | blur | diff <(grep -v '^\$ ' session | blur) -
+}
+
+@test "the README's first command finds a line" {
+    command=$(sed -n 's|^    ./bootstrap && ||p' "$top/README.md")
+    read -ra words <<<"${command//build\/addrsweep/$ADDRSWEEP}"
+    has "$("${words[@]}")" "range_map_find at range_map.c:"
+}
+
+@test "a folder includes only folders below it" {
+    below=()
+    for folder in base elf dwarf module resolve output input filter cli; do
+        below+=("$folder")
+        same "$(grep -h '^#include "' "$top/src/$folder"/*.[ch] | grep -vE "\"($(tr ' ' '|' <<<"${below[*]}"))/" || true)" ""
+    done
+    same "$(find "$top/src" -mindepth 1 -type d ! -name .deps | wc -l)" ${#below[@]}
+}
