@@ -16,6 +16,7 @@ prepare() {
     calling="$(at relay writer) $(at main relay)"
     file=$(case_file "${1:-crash}")
     id=$(build_id_of "$file")
+    # shellcheck disable=SC2016
     fault=0x$(objdump -d "$file" | sed -nE '/<writer>:/,/ret/s/ *(\w+):.*mov.*\$0x2,.*/\1/p')
     after=0x$(objdump -d "$file" | grep -A1 'call.*<writer>' | sed -nE '2s/ *(\w+):.*/\1/p')
     before=$(printf %#x $((after - 1)))
@@ -28,7 +29,7 @@ hex() {
 
 @test "glibc backtraces: callers are return addresses, but not the frame that a signal interrupted" {
     for name in crash crash-{nopie,rdynamic,lld}; do
-        prepare $name
+        prepare "$name"
         "$file" backtrace 2>log
         same "$(added <log)" "$(at dump backtrace) $faulting $calling"
         addrsweep --annotate <log | grep -v '^        ' | cmp - log
@@ -51,7 +52,7 @@ hex() {
 
 @test "the sanitizers of gcc and clang" {
     for name in crash-asan-{gcc,clang}; do
-        prepare $name
+        prepare "$name"
         ASAN_OPTIONS=symbolize=0 "$file" overflow 2>log || true
         has "$(added <log)" "$faulting $calling"
     done
@@ -119,7 +120,7 @@ EOF
     prepare
     same "$(printf '%s\n' Backtrace: "  $fault" "  $file+$before" | added -e "$file")" "$faulting $calling"
     same "$(added -e "$file" <<<"Reactor stalled for 66 ms. Backtrace: $fault $file+$before (BuildId: $id)")" "$faulting $calling"
-    same "$(printf 'db[7]: %s\n' Backtrace: "  $fault" done "the mask is $before" | added -e "$file")" "$faulting"
+    same "$(printf 'db[7]: %s\n' Backtrace: "  $fault" finished "the mask is $before" | added -e "$file")" "$faulting"
     run -0 addrsweep --annotate -e "$file" <<<"Backtrace: $fault (BuildId: 0123456789abcdef)"
     has "$output" "refused, since its build ID"
 }

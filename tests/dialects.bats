@@ -127,8 +127,8 @@ alike() {
     links
     for name in crash-asan-clang crash-ubsan-clang; do
         for symbolizer in addr2line llvm-symbolizer; do
-            options=external_symbolizer_path=$PWD/links/$symbolizer:print_stacktrace=1
-            ASAN_OPTIONS=$options UBSAN_OPTIONS=$options run -1 "$(case_file $name)"
+            settings=external_symbolizer_path=$PWD/links/$symbolizer:print_stacktrace=1
+            ASAN_OPTIONS=$settings UBSAN_OPTIONS=$settings run -1 "$(case_file $name)"
             same "$(sed -nE 's/ *#[0-3] \w+ in (\w+) .*crash.c:([0-9]+).*/\1:\2/p' <<<"$output" | xargs)" \
                 "poke:$(line_of crash.c @fault) writer:$(line_of crash.c @poke) relay:$(line_of crash.c @writer) main:$(line_of crash.c @relay)"
         done

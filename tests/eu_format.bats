@@ -4,18 +4,18 @@ load helpers
 
 # agree FILE ADDRESSES OPTION...
 agree() {
-    eu-addr2line "${@:3}" -e "$1" <"$2" >wanted || true
+    eu-addr2line -e "$1" "${@:3}" <"$2" >wanted || true
     [[ -s wanted ]]
-    addrsweep "${@:3}" -e "$1" <"$2" | cmp - wanted || { echo "options: ${*:3}" && false; }
+    addrsweep -e "$1" "${@:3}" <"$2" | cmp - wanted || { echo "options: ${*:3}" && false; }
 }
 
 @test "every combination of output options" {
     file=$(case_file comdat-same)
     code_addresses "$file" | sed -n '4~5p' >addresses
     echo 0x7fffffff >>addresses
-    for extra in "" -A --relative; do
+    for paths in -- -A --relative; do
         while read -ra options; do
-            agree "$file" addresses "${options[@]}" $extra
+            agree "$file" addresses "${options[@]}" "$paths"
         done < <(subsets -a -f -i -C -s -S -x -F --pretty-print)
     done
 }
@@ -91,10 +91,10 @@ agree() {
 @test "-C demangles C++, both of Rust's schemes, D, and long names" {
     long=$(printf 'x%.0s' {1..2000})
     symbols=(_ZN3app3hotEj _ZN4core3ptr13drop_in_place17h0123456789abcdefE _RNvCs1234_5crate4work _D3app4workFiZv "_Z2000${long}v" _Zbad)
-    wanted=('app::hot(unsigned int)' core::ptr::drop_in_place crate::work 'app.work(int)' "$long()" _Zbad)
+    names=('app::hot(unsigned int)' core::ptr::drop_in_place crate::work 'app.work(int)' "$long()" _Zbad)
     for symbol in "${symbols[@]}"; do echo "$symbol: nop"; done >names.s
     gcc -c names.s
-    same "$(addrsweep -fC -e names.o 0 1 2 3 4 5 | sed 'n;d')" "$(printf '%s\n' "${wanted[@]}")"
+    same "$(addrsweep -fC -e names.o 0 1 2 3 4 5 | sed 'n;d')" "$(printf '%s\n' "${names[@]}")"
 }
 
 @test "-j and (section)+offset work in linked files" {

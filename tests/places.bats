@@ -79,7 +79,7 @@ waiting_process() {
     fault=$(printf %#x $((base + $(address_with app poke writer))))
     {
         code_addresses app | while read -r address; do printf '%#x\n' $((base + address)); done
-        for start in $(awk -F- '/r-xp.*(vdso|ld-linux)/ { print $1 }' "/proc/$pid/maps"); do
+        awk -F- '/r-xp.*(vdso|ld-linux)/ { print $1 }' "/proc/$pid/maps" | while read -r start; do
             for ((offset = 0; offset < 0x1000; offset += 48)); do printf '%#x\n' $((0x$start + offset)); done
         done
         echo 0x10
@@ -136,6 +136,7 @@ mock() {
     start python3 "$tests/tools/bad_server.py" "$@" >port
     eventually test -s port
     DEBUGINFOD_URLS=http://127.0.0.1:$(<port)
+    export DEBUGINFOD_URLS
 }
 
 # bats test_tags=debuginfod

@@ -65,7 +65,9 @@ options_in() {
     sed -n "s|/usr/local/|$PWD/stage&|; s/^\\$ //p" session >commands
     (($(wc -l <commands) > 10))
     blur() { sed -E 's/0x[0-9a-f]+/0x/g'; }
-    HOME=$PWD bash commands 2>&1 | blur | diff <(grep -v '^\$ ' session | blur) -
+    # perf would take a pipe for the place of its recording.
+    HOME=$PWD bash commands </dev/null >printed 2>&1
+    diff <(grep -v '^\$ ' session | blur) <(blur <printed)
 }
 
 @test "the README's first command finds a line" {

@@ -210,7 +210,7 @@ twins() {
 
 @test "a relative compilation directory comes twice as in eu-addr2line, but once in JSON" {
     for name in gcc-relative-compdir{4,5}; do
-        file=$(case_file $name)
+        file=$(case_file "$name")
         has "$(addrsweep -e "$file" main)" ./build/./build/one.c:
         same "$(addrsweep --format=json -e "$file" main | jq -r '.frames[0].file')" ./build/one.c
     done

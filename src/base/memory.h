@@ -41,4 +41,4 @@ static inline void memory_free_indirect(void *pointer)
 /* Frees a pointer variable's block when the variable goes out of scope. */
 #define AUTO_FREE __attribute__((cleanup(memory_free_indirect)))
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof(typeof(*(array))))

@@ -106,7 +106,8 @@ struct worker *pool_create(uint32_t threads)
                           .offered = PTHREAD_COND_INITIALIZER,
                           .left = PTHREAD_COND_INITIALIZER,
                           .size = threads,
-                          .started = 1, .processors = processors};
+                          .started = 1,
+                          .processors = processors};
     pool->threads[0].worker.pool = pool;
     return &pool->threads[0].worker;
 }

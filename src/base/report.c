@@ -22,7 +22,7 @@ __attribute__((format(printf, 2, 0))) static void say(char ending, const char *f
     const int prefix = snprintf(raw, sizeof raw, "%.64s: ", program_invocation_short_name);
     vsnprintf(raw + prefix, sizeof raw - (size_t)prefix, format, arguments);
 
-    char escaped[ESCAPE_SIZE * MESSAGE_SIZE + sizeof ERASE_LINE + BUFFER_SLACK];
+    char escaped[ESCAPE_SIZE * sizeof raw + sizeof ERASE_LINE + BUFFER_SLACK];
     struct buffer line = {.items = escaped, .capacity = sizeof escaped};
     if (isatty(STDERR_FILENO))
         BUFFER_ADD(&line, "\033[K");

@@ -48,8 +48,8 @@ HOT_INLINE bool compile_one(struct abbrev *abbrev, struct cursor *cursor, const 
         if (is_extent && role == ROLE_DECLARATION)
             role = ROLE_FUNCTION;
         if (!is_extent && !is_sibling) {
-            if (spec.layout <= LAYOUT_MAX_FIXED) {
-                skip += spec.layout;
+            if (spec.layout != LAYOUT_UNKNOWN && spec.layout <= LAYOUT_EMPTY) {
+                skip += spec.layout == LAYOUT_EMPTY ? 0 : spec.layout;
                 continue;
             }
             spec.name = 0;

@@ -176,14 +176,14 @@ local_vector frame_locals(const struct frame *frame, struct worker *worker)
 {
     local_vector locals = {0};
     VECTOR(struct die_ref) owners = {0}; /* For each depth, the function or call that it is in. */
+    VECTOR_PUSH(&worker->scratch, &owners, frame->die);
     for (struct tree_walk walk = {.at = frame->die}; walk_next(&walk);) {
-        const bool is_owner = walk.depth == 0 || walk.tag == DW_TAG_inlined_subroutine;
-        const bool is_foreign =
-            !is_owner && (walk.tag == DW_TAG_subprogram || !owners.items[walk.depth - 1].unit);
-        const struct die_ref owner = is_owner     ? walk.at
-                                     : is_foreign ? (struct die_ref){0}
-                                                  : owners.items[walk.depth - 1];
-        owners.count = walk.depth;
+        struct die_ref owner = owners.items[walk.depth];
+        if (walk.tag == DW_TAG_subprogram && walk.depth > 0)
+            owner = (struct die_ref){0};
+        else if (walk.tag == DW_TAG_inlined_subroutine && owner.unit)
+            owner = walk.at;
+        owners.count = walk.depth + 1;
         VECTOR_PUSH(&worker->scratch, &owners, owner);
         if (owner.unit && (walk.tag == DW_TAG_variable || walk.tag == DW_TAG_formal_parameter)) {
             const struct local local = describe_local(walk.at, owner, frame->die, worker);

@@ -10,9 +10,11 @@ struct encoding {
     uint8_t version, offset_size, address_size;
 };
 
-/* A layout up to LAYOUT_MAX_FIXED is that many bytes. */
+/* The layouts from 1 to LAYOUT_MAX_FIXED are that many bytes. */
 enum layout {
+    LAYOUT_UNKNOWN,
     LAYOUT_MAX_FIXED = 16,
+    LAYOUT_EMPTY,
     LAYOUT_ULEB,
     LAYOUT_SLEB,
     LAYOUT_STRING,
@@ -21,7 +23,10 @@ enum layout {
     LAYOUT_BLOCK2,
     LAYOUT_BLOCK4,
     LAYOUT_INDIRECT,
-    LAYOUT_UNKNOWN,
+
+    /* form_layout turns these into sizes. */
+    LAYOUT_ADDRESS,
+    LAYOUT_OFFSET,
 };
 
 /* A value as stored. unit.h has the functions that say what it means. */
@@ -33,77 +38,42 @@ struct value {
     uint16_t form; /* Zero if the attribute is absent. */
 };
 
+/* A table, since a switch would cost a wrong guess for most attributes. */
 HOT_INLINE enum layout form_layout(uint64_t form, struct encoding encoding)
 {
-    switch (form) {
-    case DW_FORM_flag_present:
-    case DW_FORM_implicit_const:
-        return 0;
-    case DW_FORM_data1:
-    case DW_FORM_ref1:
-    case DW_FORM_flag:
-    case DW_FORM_strx1:
-    case DW_FORM_addrx1:
-        return 1;
-    case DW_FORM_data2:
-    case DW_FORM_ref2:
-    case DW_FORM_strx2:
-    case DW_FORM_addrx2:
-        return 2;
-    case DW_FORM_strx3:
-    case DW_FORM_addrx3:
-        return 3;
-    case DW_FORM_data4:
-    case DW_FORM_ref4:
-    case DW_FORM_ref_sup4:
-    case DW_FORM_strx4:
-    case DW_FORM_addrx4:
-        return 4;
-    case DW_FORM_data8:
-    case DW_FORM_ref8:
-    case DW_FORM_ref_sup8:
-    case DW_FORM_ref_sig8:
-        return 8;
-    case DW_FORM_data16:
-        return 16;
-    case DW_FORM_addr:
+    // clang-format off
+    static const uint8_t layouts[] = {
+        [DW_FORM_flag_present] = LAYOUT_EMPTY, [DW_FORM_implicit_const] = LAYOUT_EMPTY,
+        [DW_FORM_data1] = 1, [DW_FORM_ref1] = 1, [DW_FORM_strx1] = 1, [DW_FORM_addrx1] = 1,
+        [DW_FORM_data2] = 2, [DW_FORM_ref2] = 2, [DW_FORM_strx2] = 2, [DW_FORM_addrx2] = 2,
+        [DW_FORM_data4] = 4, [DW_FORM_ref4] = 4, [DW_FORM_strx4] = 4, [DW_FORM_addrx4] = 4,
+        [DW_FORM_data8] = 8, [DW_FORM_ref8] = 8, [DW_FORM_strx3] = 3, [DW_FORM_addrx3] = 3,
+        [DW_FORM_ref_sup4] = 4, [DW_FORM_ref_sup8] = 8, [DW_FORM_ref_sig8] = 8,
+        [DW_FORM_flag] = 1, [DW_FORM_data16] = 16,
+        [DW_FORM_addr] = LAYOUT_ADDRESS, [DW_FORM_ref_addr] = LAYOUT_OFFSET,
+        [DW_FORM_sec_offset] = LAYOUT_OFFSET, [DW_FORM_strp] = LAYOUT_OFFSET,
+        [DW_FORM_line_strp] = LAYOUT_OFFSET, [DW_FORM_strp_sup] = LAYOUT_OFFSET,
+        [DW_FORM_udata] = LAYOUT_ULEB, [DW_FORM_ref_udata] = LAYOUT_ULEB,
+        [DW_FORM_strx] = LAYOUT_ULEB, [DW_FORM_addrx] = LAYOUT_ULEB,
+        [DW_FORM_loclistx] = LAYOUT_ULEB, [DW_FORM_rnglistx] = LAYOUT_ULEB,
+        [DW_FORM_sdata] = LAYOUT_SLEB, [DW_FORM_string] = LAYOUT_STRING,
+        [DW_FORM_block] = LAYOUT_BLOCK, [DW_FORM_exprloc] = LAYOUT_BLOCK,
+        [DW_FORM_block1] = LAYOUT_BLOCK1, [DW_FORM_block2] = LAYOUT_BLOCK2,
+        [DW_FORM_block4] = LAYOUT_BLOCK4, [DW_FORM_indirect] = LAYOUT_INDIRECT,
+    };
+    // clang-format on
+    if (form == DW_FORM_ref_addr && encoding.version == 2)
         return encoding.address_size;
-    case DW_FORM_ref_addr:
-        return encoding.version == 2 ? encoding.address_size : encoding.offset_size;
-    case DW_FORM_sec_offset:
-    case DW_FORM_strp:
-    case DW_FORM_line_strp:
-    case DW_FORM_strp_sup:
-    case DW_FORM_GNU_ref_alt:
-    case DW_FORM_GNU_strp_alt:
-        return encoding.offset_size;
-    case DW_FORM_udata:
-    case DW_FORM_ref_udata:
-    case DW_FORM_strx:
-    case DW_FORM_addrx:
-    case DW_FORM_loclistx:
-    case DW_FORM_rnglistx:
-    case DW_FORM_GNU_addr_index:
-    case DW_FORM_GNU_str_index:
-        return LAYOUT_ULEB;
-    case DW_FORM_sdata:
-        return LAYOUT_SLEB;
-    case DW_FORM_string:
-        return LAYOUT_STRING;
-    case DW_FORM_block:
-    case DW_FORM_exprloc:
-        return LAYOUT_BLOCK;
-    case DW_FORM_block1:
-        return LAYOUT_BLOCK1;
-    case DW_FORM_block2:
-        return LAYOUT_BLOCK2;
-    case DW_FORM_block4:
-        return LAYOUT_BLOCK4;
-    case DW_FORM_indirect:
-        return LAYOUT_INDIRECT;
-    default:
-        return LAYOUT_UNKNOWN;
+    if (__builtin_expect(form < sizeof layouts, true)) {
+        const uint8_t layout = layouts[form];
+        return layout == LAYOUT_OFFSET    ? encoding.offset_size
+               : layout == LAYOUT_ADDRESS ? encoding.address_size
+                                          : layout;
     }
+    if (form == DW_FORM_GNU_ref_alt || form == DW_FORM_GNU_strp_alt)
+        return encoding.offset_size;
+    return form == DW_FORM_GNU_addr_index || form == DW_FORM_GNU_str_index ? LAYOUT_ULEB
+                                                                           : LAYOUT_UNKNOWN;
 }
 
 /* Whether FORM is an offset from the start of its own unit. */
@@ -146,7 +116,7 @@ HOT_INLINE struct value value_read(struct cursor *cursor, const struct attribute
         layout = form_layout(form, encoding);
     }
     switch (layout) {
-    case 0:
+    case LAYOUT_EMPTY:
         break;
     case 1:
         value.number = cursor_u8(cursor);

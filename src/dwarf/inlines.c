@@ -33,7 +33,7 @@ static bool walk(struct die_ref function, scope_vector *scopes, struct range_col
     do {
         const uint64_t offset = unit_offset_of(unit, &cursor);
         const uint64_t code = cursor_uleb(&cursor);
-        if (code == 0) {
+        if (code == 0 && depth > 0) {
             depth--;
             continue;
         }

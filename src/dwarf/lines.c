@@ -5,7 +5,7 @@
 
 #include <sys/param.h>
 
-enum { ROWS_PER_MARK = 16 };
+enum { ROWS_PER_MARK = 32 };
 
 /* The machine just after it made a row. The address comes first, for searching. */
 struct mark {

@@ -46,16 +46,14 @@ static uint64_t address_in_section(const struct placed_section *section, uint64_
 }
 
 /* Adds a request for an ADDRESS that is already the module's own. */
-static void add_in_module(const struct reading *reading, const struct module_ref *ref,
-                          uint64_t address, struct text input)
+static void add_in_module(const struct reading *reading, const struct module *module,
+                          uint64_t address)
 {
-    batch_add(reading->batch,
-              (struct request){.ref = ref,
-                               .address = address - reading->list->rules.return_addresses,
-                               .given = reading->space
-                                            ? space_address(reading->space, ref->module, address)
-                                            : address,
-                               .input = input});
+    const uint64_t given =
+        reading->space ? space_address(reading->space, module, address) : address;
+    batch_add(reading->batch, (struct request){reading->ref ?: &module->self,
+                                               address - reading->list->rules.return_addresses,
+                                               given, .input = reading->text});
 }
 
 static void add_number(const struct reading *reading, uint64_t number, struct text input)
@@ -118,8 +116,7 @@ static bool add_symbol(const struct reading *reading, const struct address_synta
         /* A return address may lie just past the end. */
         if (symbol->size && syntax->offset >= symbol->size + reading->list->rules.return_addresses)
             warn_outside(syntax->offset, "contents of", syntax->name);
-        add_in_module(reading, reading->ref ?: &module->self, symbol->address + syntax->offset,
-                      reading->text);
+        add_in_module(reading, module, symbol->address + syntax->offset);
         return true;
     }
     return false;
@@ -139,8 +136,7 @@ static void add_section_offset(const struct reading *reading, const struct addre
     const struct module *module = candidate(reading, &(size_t){0});
     const struct placed_section *section = layout_find_named(&module->layout, syntax->name);
     if (section)
-        add_in_module(reading, reading->ref ?: &module->self,
-                      address_in_section(section, syntax->offset), reading->text);
+        add_in_module(reading, module, address_in_section(section, syntax->offset));
     else
         refuse(reading, "cannot find section", syntax->name);
 }

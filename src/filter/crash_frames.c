@@ -123,7 +123,9 @@ static const struct module_ref *find_named(struct crash_log *log, struct text na
 /* Whether a path may start with REST, after PREFIX. */
 static bool may_start_path(struct text prefix, struct text rest, bool is_rooted)
 {
-    const char before = prefix.size ? text_end(prefix)[-1] : ' ';
+    if (prefix.size == 0)
+        return true;
+    const char before = text_end(prefix)[-1];
     if (is_blank(before) || before == '"' || before == '\'' || before == '=')
         return true;
     /* A colour ends in "m", and syslog writes a newline as "#012". */
@@ -135,22 +137,22 @@ static bool may_start_path(struct text prefix, struct text rest, bool is_rooted)
 /* The path at the end of HEAD. It may hold blanks, so only the disk can tell where it starts. */
 static struct text path_in(struct crash_log *log, struct text head)
 {
-    struct text last_word = {0}, last_rooted = {0};
+    struct text last_word = TEXT(""), last_rooted = TEXT("");
     for (size_t at = head.size, tries = 0; at-- > 0 && tries < MAX_PATH_STARTS;) {
         const struct text path = text_after(head, at);
         const bool is_rooted = path.data[0] == '/' || text_starts_with(path, TEXT("./")) ||
                                text_starts_with(path, TEXT("../"));
-        if ((last_word.data && !is_rooted) ||
+        if ((last_word.size && !is_rooted) ||
             !may_start_path((struct text){head.data, at}, path, is_rooted))
             continue;
         if (catalog_has_file(catalog_of(log), path))
             return path;
         tries++;
         const bool starts_word = at == 0 || !isalnum((unsigned char)head.data[at - 1]);
-        last_word = last_word.data || !starts_word ? last_word : path;
-        last_rooted = last_rooted.data || !starts_word || !is_rooted ? last_rooted : path;
+        last_word = last_word.size || !starts_word ? last_word : path;
+        last_rooted = last_rooted.size || !starts_word || !is_rooted ? last_rooted : path;
     }
-    return last_rooted.data ? last_rooted : last_word.data ? last_word : head;
+    return last_rooted.size ? last_rooted : last_word.size ? last_word : head;
 }
 
 static const struct module_ref *find_module(struct crash_log *log, const struct crash_match *match)

@@ -76,9 +76,11 @@ static bool may_be_moved(const struct perf_binary *binary, const struct perf_fra
     /* A debug file does not know where in the binary its code was. */
     bool knows_offsets = false;
     for (size_t i = 0; i < module->segments.count; i++)
-        knows_offsets |= module->segments.items[i].p_flags & PF_X && module->segments.items[i].p_filesz >= module->segments.items[i].p_memsz;
+        knows_offsets |= module->segments.items[i].p_flags & PF_X &&
+                         module->segments.items[i].p_filesz >= module->segments.items[i].p_memsz;
     return binary->is_kernel || !knows_offsets ||
-           (module->main.header.e_type == ET_DYN && !frame->has_file_offset && !module_holds(module, frame->ip));
+           (module->main.header.e_type == ET_DYN && !frame->has_file_offset &&
+            !module_holds(module, frame->ip));
 }
 
 /* Those of the READINGS that lie where the frame's symbol says. */

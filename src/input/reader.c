@@ -19,6 +19,7 @@ enum {
     BULK_PATIENCE_MS = 2,
     /* A spin that was in vain is paid for by so many reads without one. */
     SPIN_PENALTY = 16,
+    MAX_SPIN_CREDIT = 2 * SPIN_PENALTY,
 };
 
 #define BULK_TOTAL_PATIENCE 0.1 /* Seconds. */
@@ -111,7 +112,7 @@ static void await_caller(struct reader *reader)
     const double deadline = report_clock() + SPIN_TIME;
     while (!wait_for_input(reader, 0)) {
         if (report_clock() > deadline) {
-            reader->spin_credit = MIN(reader->spin_credit, 2 * SPIN_PENALTY) - SPIN_PENALTY;
+            reader->spin_credit = MIN(reader->spin_credit, MAX_SPIN_CREDIT) - SPIN_PENALTY;
             return;
         }
     }

@@ -152,6 +152,7 @@ static struct symbol *last_label(const struct symbols *symbols, size_t position,
     const uint64_t start = symbols->sorted[position].address;
     for (; position && symbols->sorted[position].address == start; position--) {
         struct symbol *symbol = &symbols->all[symbols->sorted[position].symbol];
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it takes `all` for NULL.
         if (symbol->size == 0 && symbol->is_local == is_local &&
             (start == address ||
              (symbol->has_section &&

@@ -103,10 +103,7 @@ void format_eu(const struct printer *printer, const struct request *request)
     const struct style *style = printer->style;
     struct buffer *out = printer->out;
     const struct answer answer = batch_answer(printer->batch, request);
-    if (style->addresses) {
-        print_padded_address(printer, request);
-        buffer_add(out, style->pretty ? TEXT(": ") : TEXT("\n"));
-    }
+    print_padded_address(printer, request);
     if (style->functions)
         print_function(printer, &answer);
     if (style->symbols)

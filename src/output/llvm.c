@@ -183,7 +183,7 @@ static struct maybe start_of(const struct style *style, const struct answer *ans
     if (by_symbol)
         return (struct maybe){true, answer->symbol->address};
     struct maybe start = level->frame ? frame_low_pc(level->frame) : (struct maybe){0};
-    start.value -= start.is_known ? answer->module->dwarf_offset : 0;
+    start.value -= answer->module ? answer->module->dwarf_offset : 0;
     return start;
 }
 

@@ -105,10 +105,13 @@ void print_symbol_file(const struct printer *printer, const struct symbol *symbo
 
 void print_padded_address(const struct printer *printer, const struct request *request)
 {
+    if (!printer->style->addresses)
+        return;
     const struct module *module = request->ref ? request->ref->module : NULL;
     BUFFER_ADD(printer->out, "0x");
     buffer_add_hex(printer->out, request->given,
                    module ? module_address_width(module) : printer->style->address_width);
+    buffer_add(printer->out, printer->style->pretty ? TEXT(": ") : TEXT("\n"));
 }
 
 struct name *level_linker_name(const struct answer *answer, const struct level *level)

@@ -62,7 +62,8 @@ void print_discriminator(const struct printer *printer, uint32_t discriminator);
 /* The source file that the symbol table names for SYMBOL. */
 void print_symbol_file(const struct printer *printer, const struct symbol *symbol);
 
-/* "0x" and the address as it was given, as wide as the addresses of its module. */
+/* If the style has addresses: "0x", the address as it was given, as wide as those of its
+ * module, and what parts it from the answer. */
 void print_padded_address(const struct printer *printer, const struct request *request);
 
 /* One level of an answer's stack: a function, and a place in it. */
@@ -85,9 +86,10 @@ static inline bool level_is_inlined(const struct level *level)
 /* Moves out to the caller. Returns false at the outermost level. */
 static inline bool level_next(struct level *level)
 {
-    if (!level_is_inlined(level))
+    const struct frame *frame = level->frame;
+    if (!frame || !frame->caller)
         return false;
-    *level = (struct level){level->frame->caller, level->frame->call, false};
+    *level = (struct level){frame->caller, frame->call, false};
     return true;
 }
 

@@ -3,6 +3,7 @@
 enum {
     /* Below this many addresses, looking up symbols is quicker than waking a thread. */
     FEW_ADDRESSES = 1024,
+    MANY_ADDRESSES = 4096,
     LARGE_LIMIT = 1200 * 1000,
     LARGE_DWARF_SIZE = 32 * MIB,
 };
@@ -31,7 +32,7 @@ void batch_make_room(struct batch *batch)
 {
     /* Room that is never touched costs nothing, and doubling would cost twice the memory. */
     const size_t count = batch->requests.count;
-    VECTOR_RESERVE(&batch->arena, &batch->requests, count < 4 * FEW_ADDRESSES ? 1 : LARGE_LIMIT);
+    VECTOR_RESERVE(&batch->arena, &batch->requests, count < MANY_ADDRESSES ? 1 : LARGE_LIMIT);
 }
 
 size_t batch_limit(const struct batch *batch)
