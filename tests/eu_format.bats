@@ -22,7 +22,7 @@ agree() {
 
 @test "paths, for each way of naming the compilation directory" {
     for name in gcc-dwarf4 gcc-relative-compdir{4,5} gcc-empty-compdir; do
-        code_addresses "$(case_file $name)" >addresses
+        code_addresses "$(case_file "$name")" >addresses
         for option in -A --relative -s; do
             agree "$cases/$name" addresses -fi $option
         done
