@@ -43,8 +43,9 @@ AS_IF([test "$with_debuginfod" != no], [
                     [NOTE_MISSING([libdebuginfod, unless --without-debuginfod],
                                   [libdebuginfod-dev], [elfutils-debuginfod-client-devel])])
   AC_SEARCH_LIBS([dlopen], [dl])
-  AC_DEFINE([HAVE_DEBUGINFOD], [1], [Whether to ask debuginfod servers.])
-])
+  has_debuginfod=1
+], [has_debuginfod=0])
+AC_DEFINE_UNQUOTED([HAVE_DEBUGINFOD], [$has_debuginfod], [Whether to ask debuginfod servers.])
 
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([these are missing:$missing])])
 

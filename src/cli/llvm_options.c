@@ -61,6 +61,11 @@ static size_t choose(const char *option, const char *const *choices)
 
 #define CHOOSE(option, ...) choose(option, (const char *const[]){__VA_ARGS__, NULL})
 
+static bool is_on(const char *option)
+{
+    return CHOOSE(option, "true", "false") == 0;
+}
+
 /* Callers still write -inlining, -demangle=false, -e=FILE and -f=none. Without their
  * second dash these would read as bundles of short options, such as -fie. */
 static char *modernise(char *argument)
@@ -86,9 +91,9 @@ static void take_option(struct options *options, int option, char *const *argv)
     // clang-format off
     switch (option) {
     case 'a': style->addresses = true; break;
-    case 'C': style->demangling = CHOOSE("demangle", "true", "false") ? DEMANGLE_NONE : DEMANGLE_FULL; break;
+    case 'C': style->demangling = is_on("demangle") ? DEMANGLE_FULL : DEMANGLE_NONE; break;
     case 'e': options->rules.default_module = xasprintf("FILE:%s", optarg); break;
-    case 'i': style->inlines = !CHOOSE("inlining", "true", "false"); break;
+    case 'i': style->inlines = is_on("inlining"); break;
     case 'p': style->pretty = true; break;
     case 's': style->paths = PATH_BASE_NAME; break;
     case OPTION_BUILD_ID: options->rules.default_module = xasprintf("BUILDID:%s", optarg); break;

@@ -71,7 +71,7 @@ struct session *session_create(const struct options *options)
     session->options = options;
     check_paths(options);
     /* This way, it holds for libdwfl's own searches too. */
-    if (options->no_debuginfod)
+    if (options->no_debuginfod || !HAVE_DEBUGINFOD)
         unsetenv("DEBUGINFOD_URLS");
 
     const bool is_asked = options->strict || options->stats;

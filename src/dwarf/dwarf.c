@@ -152,13 +152,8 @@ static size_t locate_code(struct dwarf *dwarf, const struct dwarf_query *query,
     plan_end(&run.plan, worker);
     dwarf->is_corrupt = !finish(dwarf->map.file) || !finish(dwarf->map.file->alternate);
 
-    if (dwarf->damage.problem)
-        for (size_t i = 0; i < query->count; i++)
-            if (run.plan.owners[i] == RANGE_NONE
-                    ? dwarf->map.has_lost_units
-                    : file_unit_at(dwarf->map.file, run.plan.owners[i], worker)->offset !=
-                          run.plan.owners[i])
-                query->locations[i].damaged = true;
+    for (size_t i = 0; dwarf->damage.problem && i < query->count; i++)
+        query->locations[i].damaged |= plan_has_lost(&run.plan, i, worker);
     return run.units_swept;
 }
 

@@ -114,6 +114,13 @@ void plan_end(struct plan *plan, struct worker *worker)
     arena_destroy(&plan->survey_memory);
 }
 
+bool plan_has_lost(const struct plan *plan, size_t index, struct worker *worker)
+{
+    const uint64_t owner = plan->owners[index];
+    return owner == RANGE_NONE ? plan->map->has_lost_units
+                               : file_unit_at(plan->map->file, owner, worker)->offset != owner;
+}
+
 /* Where code starts at address 0, a unit's claim depends on the units after it. */
 static void survey_beforehand(struct unit_map *map, struct worker *worker)
 {

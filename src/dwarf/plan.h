@@ -58,3 +58,6 @@ struct unit *plan_next(struct plan *plan, waiting_vector *waiting, struct worker
 
 /* Once plan_next has returned NULL. */
 void plan_end(struct plan *plan, struct worker *worker);
+
+/* Whether the address at INDEX went to no unit, but might have were the file sound. */
+bool plan_has_lost(const struct plan *plan, size_t index, struct worker *worker);

@@ -48,7 +48,7 @@ static void scan(struct annotator *annotator, struct text text, struct batch *ba
             else if (format->meaning >= FIRST_CONTEXT)
                 crash_log_note(&annotator->log, &match);
             else if ((format->condition != IF_NOT_ANSWERED || !annotator->last_was_answered) &&
-                     crash_log_frame(&annotator->log, &match, &request))
+                     crash_frame_request(&annotator->log, &match, &request))
                 batch_add(batch, request);
         }
     }

@@ -2,8 +2,7 @@
 
 #include "input/symbol_names.h"
 
-/* Loading moves code by whole pages, so these bits of an address stay as they are. */
-enum { PAGE_MASK = 0xfff, MAX_READINGS = 4 };
+enum { MAX_READINGS = 4 };
 
 /* Some distinct addresses. The count goes on past the room for them. */
 struct readings {

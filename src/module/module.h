@@ -21,6 +21,9 @@ enum miss {
     MISS_COUNT
 };
 
+/* Loading moves code by whole pages, so these bits of an address stay as they are. */
+enum { PAGE_MASK = 0xfff };
+
 /* What the modules of a run share. */
 struct context {
     struct search search;
@@ -105,7 +108,3 @@ bool module_address_of_offset(const struct module *module, uint64_t offset, uint
 /* Whether ADDRESS is where a signal handler returns to. The frame after that one was
  * interrupted, and its address is no return address. Only for the main thread. */
 bool module_returns_from_signal(const struct module *module, uint64_t address);
-
-/* For Dwfl_Callbacks: gives libdwfl the debug file that module_prepare has found. */
-int module_offer_debug_file(Dwfl_Module *handle, void **userdata, const char *name, Dwarf_Addr base,
-                            const char *file_name, const char *link, GElf_Word crc, char **path);

@@ -1,6 +1,7 @@
 #include "module/space.h"
 
 #include "elf/unpack.h"
+#include "module/debug_file.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
@@ -42,8 +43,8 @@ static struct space *space_create(struct context *context, typeof(offer_main_fil
     struct space *space = ARENA_NEW(&context->worker->lasting, struct space, .context = context,
                                     .debuginfo_path = (char *)context->search.debuginfo_path,
                                     .lock = PTHREAD_MUTEX_INITIALIZER);
-    space->callbacks = (Dwfl_Callbacks){find_elf, module_offer_debug_file,
-                                        dwfl_offline_section_address, &space->debuginfo_path};
+    space->callbacks = (Dwfl_Callbacks){find_elf, debug_file_offer, dwfl_offline_section_address,
+                                        &space->debuginfo_path};
     if (!(space->dwfl = dwfl_begin(&space->callbacks)))
         report_fatal("out of memory");
     return space;
