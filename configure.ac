@@ -45,6 +45,7 @@ AS_IF([test "$with_debuginfod" != no], [
   AC_SEARCH_LIBS([dlopen], [dl])
   has_debuginfod=1
 ], [has_debuginfod=0])
+AC_SUBST([has_debuginfod])
 AC_DEFINE_UNQUOTED([HAVE_DEBUGINFOD], [$has_debuginfod], [Whether to ask debuginfod servers.])
 
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([these are missing:$missing])])

@@ -127,6 +127,10 @@ free_port() {
     python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'
 }
 
+needs_debuginfod() {
+    [[ ${HAS_DEBUGINFOD:-1} == 1 ]] || skip "configured --without-debuginfod"
+}
+
 # serve DIRECTORY BUILD-ID: starts debuginfod on loopback, and waits until it has that file.
 serve() {
     local port

@@ -139,8 +139,8 @@ mock() {
     export DEBUGINFOD_URLS
 }
 
-# bats test_tags=debuginfod
 @test "debuginfod serves debug files, by the binary or by --build-id" {
+    needs_debuginfod
     stripped_copy
     mkdir served && cp "$cases/debuglink.debug" served/
     serve served "$id"
@@ -152,8 +152,8 @@ mock() {
     same "$(addrsweep -e "$(case_file symtab-only)" one 2>&1)" "??:0"
 }
 
-# bats test_tags=debuginfod
 @test "debuginfod serves dwz files" {
+    needs_debuginfod
     mkdir served
     gcc -O2 -g "$tests"/cases/{one,two,three}.c -o app && cp app twin && cp app plain
     dwz -m served/shared -M /nowhere/shared app twin
@@ -162,8 +162,8 @@ mock() {
     same "$(addrsweep -fi -e app one+0x18)" "$(addrsweep -fi -e plain one+0x18)"
 }
 
-# bats test_tags=debuginfod
 @test "debuginfod serves the executables of a core" {
+    needs_debuginfod
     waiting_process
     gcore -o core "$pid" >/dev/null 2>&1
     mkdir served && mv app served/
@@ -172,8 +172,8 @@ mock() {
     has "$(addrsweep -f --core "core.$pid" "$fault")" "poke inlined"
 }
 
-# bats test_tags=debuginfod
 @test "a server that is down, silent or wrong costs one message and no wrong answer" {
+    needs_debuginfod
     stripped_copy
     ask() {
         run --separate-stderr -0 timeout 60 addrsweep -e app "$address" "$address"
@@ -187,8 +187,8 @@ mock() {
     mock serve "$tests/cases/one.c" && ask "not a valid ELF file"
 }
 
-# bats test_tags=debuginfod
 @test "a slow download shows progress on a terminal" {
+    needs_debuginfod
     stripped_copy
     mock slow "$cases/debuglink.debug"
     output=$(script -qec "addrsweep -e app $address" /dev/null)

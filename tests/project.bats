@@ -54,8 +54,8 @@ options_in() {
     done
 }
 
-# bats test_tags=debuginfod
 @test "the README's recipes print what it says they do" {
+    needs_debuginfod
     install_here install
     cp "$(case_file busy)" "$(case_file crash)" .
     mkdir served && cp crash served/

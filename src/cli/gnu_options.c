@@ -42,6 +42,7 @@ void options_parse_gnu(struct options *options, int argc, char **argv, struct ar
     struct style *style = &options->style;
     options->space.executable = "a.out";
     expandargv(&argc, &argv);
+    options->arguments = argv;
     for (int option; (option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1;) {
         // clang-format off
         switch (option) {

@@ -143,6 +143,7 @@ void options_parse_llvm(struct options *options, int argc, char **argv, struct a
     options->format = format_llvm;
 
     expandargv(&argc, &argv);
+    options->arguments = argv;
     for (int i = 1; i < argc; i++)
         argv[i] = modernise(argv[i]);
     for (int option; (option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1;)

@@ -6,6 +6,8 @@
 typedef VECTOR(const char *) string_vector;
 
 struct options {
+    char **arguments; /* With any @FILE read in. The strings below point into them. */
+
     struct space_spec space;
     bool has_space;
     const char *build_id;

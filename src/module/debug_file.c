@@ -66,8 +66,11 @@ static void adopt_debug_file(struct module *module, struct image debug)
         return;
     }
     module->dwarf_offset = module->bias - bias;
-    if (is_relocatable)
+    if (is_relocatable) {
         image_borrow(&module->debug, dwarf_getelf(dwarf), debug.path);
+        if (is_separate)
+            image_close(&debug);
+    }
 }
 
 void debug_file_attach(struct module *module)
