@@ -66,6 +66,16 @@ offset_of() {
     misses "null null null null"
 }
 
+@test "a symbol table that cannot be read is reported, and costs no line" {
+    copy gcc-dwarf5
+    headers=$(readelf -h app | awk '/Start of section headers/ { print $5 }')
+    index=$(readelf -SW app | sed -nE 's/.*\[ *([0-9]+)\] \.symtab .*/\1/p')
+    printf '\377\377\377\177' | dd of=app bs=1 seek=$((headers + 64 * index + 24)) conv=notrunc status=none
+    run --separate-stderr -1 addrsweep -f -e app "$(address_of "$original" main)"
+    same "$output" "$(addrsweep -f -e "$original" main)"
+    has "$stderr" "addrsweep: app: .symtab is damaged"
+}
+
 @test "a compressed stream that fails its checksum gives no answers" {
     for section in .debug_info .debug_line .debug_abbrev; do
         copy compress-zlib

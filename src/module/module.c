@@ -156,12 +156,28 @@ void module_prepare(struct module *module)
     module->dwarf = dwarf_create(&sources, arena);
 }
 
+/* libdwfl would pass over a table that it cannot read in silence. */
+static void check_symbol_table(struct module *module)
+{
+    errno = 0;
+    if (dwfl_module_getsymtab(module->handle) >= 0)
+        return;
+    if (errno == ENOMEM)
+        report_fatal("out of memory");
+    struct image_section table;
+    if (image_find_section(&module->main, ".symtab", &table) && table.header.sh_type != SHT_NOBITS)
+        report_error(module->context->report, "%s: .symtab is damaged: %s", module->main.path,
+                     dwfl_errmsg(-1));
+}
+
 const struct symbols *module_symbols(struct module *module, struct worker *worker)
 {
     LOCK_SCOPE(module->handle_lock);
-    if (!module->symbols)
+    if (!module->symbols) {
+        check_symbol_table(module);
         module->symbols = symbols_read(module->handle, module->bias + module->symbol_error,
                                        module->main.header.e_machine, &module->layout, worker);
+    }
     return module->symbols;
 }
 
