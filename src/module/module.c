@@ -160,14 +160,15 @@ void module_prepare(struct module *module)
 static void check_symbol_table(struct module *module)
 {
     errno = 0;
-    if (dwfl_module_getsymtab(module->handle) >= 0)
-        return;
-    if (errno == ENOMEM)
+    const bool has_none = dwfl_module_getsymtab(module->handle) < 0;
+    if (has_none && errno == ENOMEM)
         report_fatal("out of memory");
     struct image_section table;
-    if (image_find_section(&module->main, ".symtab", &table) && table.header.sh_type != SHT_NOBITS)
-        report_error(module->context->report, "%s: .symtab is damaged: %s", module->main.path,
-                     dwfl_errmsg(-1));
+    if (image_find_section(&module->main, ".symtab", &table) &&
+        table.header.sh_type != SHT_NOBITS &&
+        (has_none || !elf_getdata(table.handle, NULL) ||
+         !elf_getdata(elf_getscn(module->main.elf, table.header.sh_link), NULL)))
+        report_error(module->context->report, "%s: .symtab is damaged", module->main.path);
 }
 
 const struct symbols *module_symbols(struct module *module, struct worker *worker)
