@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import statistics
 import subprocess
 
 import corpus
@@ -61,10 +62,12 @@ def report(bench):
     names = [name for name in ("python", "vmlinux", "ceph-osd") if name in bench.binaries] or list(bench.binaries)[:1]
     cells = {}
     for name in names:
-        binary, plain = bench.binaries[name].resolve(), None
-        for title, command, source in variants(bench, binary, corpus.sample(corpus.functions(binary), COUNT)):
-            time_taken = measure.median(command, source, measure.ROUNDS)
-            plain = plain or time_taken
-            cells.setdefault(title, {})[name] = f"{measure.milliseconds(time_taken)} ({time_taken / plain:.2f}x)"
+        binary = bench.binaries[name].resolve()
+        jobs = list(variants(bench, binary, corpus.sample(corpus.functions(binary), COUNT)))
+        # In turns, so that no job has the cold start to itself.
+        turns = [[measure.seconds(command, source) for _, command, source in jobs] for _ in range(measure.ROUNDS)]
+        times = [statistics.median(column) for column in zip(*turns)]
+        for (title, _, _), time_taken in zip(jobs, times):
+            cells.setdefault(title, {})[name] = f"{measure.milliseconds(time_taken)} ({time_taken / times[0]:.2f}x)"
     return measure.table(["100,000 addresses, ms", *names],
                          ([title, *(row.get(name, "") for name in names)] for title, row in cells.items())) + module_row(bench)
