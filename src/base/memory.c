@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 enum {
@@ -14,16 +15,30 @@ enum {
     HEAP_STEP = 32 * MIB,
 };
 
+/* In seconds. The same bytes in small pages take less. */
+#define SLOW_HUGE_PAGE 1e-3
+
 void memory_tune(void)
 {
     /* One heap for all threads: they come to it rarely, and each would reserve 64 MiB. */
     mallopt(M_ARENA_MAX, 1);
     mallopt(M_MMAP_THRESHOLD, MAPPED_SIZE);
+    /* The first step is too short for a huge page, and a small job never takes another. */
+    mallopt(M_TOP_PAD, HUGE_PAGE_SIZE - 64 * KIB);
+    free(xmalloc(1));
     mallopt(M_TOP_PAD, HEAP_STEP);
     mallopt(M_TRIM_THRESHOLD, 4 * HEAP_STEP);
 }
 
-void *memory_allocate(size_t size)
+static void advise(const void *memory, size_t size, int advice)
+{
+    const size_t page = (size_t)getpagesize();
+    const size_t head = -(uintptr_t)memory % page;
+    if (size >= head + page)
+        madvise((char *)memory + head, (size - head) / page * page, advice);
+}
+
+void *memory_reserve(size_t size)
 {
     /* Only aligned memory can be huge. The heap's own pages see to that for small blocks. */
     const bool is_large = size >= MAPPED_SIZE && !MEMORY_IS_CHECKED;
@@ -41,20 +56,36 @@ void *memory_allocate(size_t size)
     return block;
 }
 
-static void advise(const void *memory, size_t size, int advice)
+void memory_probe(void *memory, size_t size)
 {
-    const size_t page = (size_t)getpagesize();
-    const size_t head = -(uintptr_t)memory % page;
-    if (size >= head + page)
-        madvise((char *)memory + head, (size - head) / page * page, advice);
+    for (size_t at = -(uintptr_t)memory % HUGE_PAGE_SIZE; at < size; at += HUGE_PAGE_SIZE) {
+        const double start = report_clock();
+        advise((char *)memory + at, (size_t)getpagesize(), MADV_POPULATE_WRITE);
+        if (report_clock() - start > SLOW_HUGE_PAGE)
+            prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+    }
 }
 
-void memory_populate(const void *memory, size_t size)
+void *memory_allocate(size_t size)
 {
+    void *block = memory_reserve(size);
+    memory_probe(block, size);
+    return block;
+}
+
+void memory_populate(void *memory, size_t size)
+{
+    memory_probe(memory, size);
     advise(memory, size, MADV_POPULATE_WRITE);
 }
 
 void memory_discard(const void *memory, size_t size)
 {
     advise(memory, size, MADV_DONTNEED);
+}
+
+void memory_recycle(void *from, void *to, size_t size)
+{
+    if (mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, to) != to)
+        memory_discard(from, size);
 }

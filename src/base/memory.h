@@ -1,7 +1,9 @@
 /* Large blocks of memory.
  *
- * A page fault costs about as much as resolving ten addresses, so everything
- * sizeable lives in huge pages, which are ten times cheaper for each byte. */
+ * A page fault costs about as much as resolving an address, so everything sizeable
+ * lives in huge pages, which are ten times cheaper for each byte. But they are ten
+ * times dearer where the kernel must first compact memory, or get it back from a
+ * hypervisor. So their faults are timed, and the first slow one is the last. */
 #pragma once
 
 #include "base/iberty.h"
@@ -23,15 +25,25 @@ enum { KIB = 1024, MIB = 1024 * KIB, HUGE_PAGE_SIZE = 2 * MIB };
 /* Sets malloc up for large blocks. To be called first of all. */
 void memory_tune(void);
 
-/* Like malloc, but in huge pages where it can. Exits on failure. */
+/* Like malloc, for a block that is about to be filled. Exits on failure. */
 void *memory_allocate(size_t size);
 
-/* Faults the whole pages of a block in, and leaves their contents alone. */
-void memory_populate(const void *memory, size_t size);
+/* The same, for one that fills slowly if at all. Probe each part before using it. */
+void *memory_reserve(size_t size);
+
+/* Faults in the huge pages that start in a block, and leaves their contents alone. */
+void memory_probe(void *memory, size_t size);
+
+/* The same, for its small pages too. */
+void memory_populate(void *memory, size_t size);
 
 /* Gives back the whole pages of a block. Those of a file come back when next
  * read; others come back as zeros. */
 void memory_discard(const void *memory, size_t size);
+
+/* Moves whole pages, so that the kernel need neither find nor clear new ones.
+ * The contents of both blocks are lost. */
+void memory_recycle(void *from, void *to, size_t size);
 
 static inline void memory_free_indirect(void *pointer)
 {

@@ -7,8 +7,8 @@ enum {
     PIECE_SIZE = 512 * KIB,
     /* Pages go back in strides, since each call interrupts every processor. */
     DISCARD_STRIDE = 2 * HUGE_PAGE_SIZE,
-    /* How far a rolling section is inflated ahead of its slowest reader. */
-    MAX_LEAD = 16 * MIB,
+    /* How far a rolling section is inflated ahead of its readers. */
+    MAX_LEAD = 24 * MIB,
 };
 
 const char *section_name(enum section_id id)
@@ -66,7 +66,7 @@ void sections_add(struct sections *sections, enum section_id id, struct packed p
     *section =
         (struct section){.data = packed.data, .size = packed.inflated_size, .packed = packed};
     if (packed.codec != CODEC_NONE) {
-        uint8_t *data = arena_allocate(arena, section->size + 1);
+        uint8_t *data = arena_reserve(arena, section->size + 1);
         data[section->size] = '\0'; /* Ends the last string, whatever the stream holds. */
         section->data = data;
         return;
@@ -121,7 +121,7 @@ static void discard_strides(const uint8_t *data, uint64_t start, uint64_t end)
 static void discard_unwanted(struct sections *sections, struct section *section)
 {
     const uint64_t start = section->discarded;
-    const uint64_t end = MIN(section->unwanted, section->ready);
+    const uint64_t end = MIN(section->unwanted, section->size);
     if (end < start + DISCARD_STRIDE || (section->packed.codec == CODEC_NONE && !sections->mapped))
         return;
     section->discarded = end;
@@ -130,15 +130,43 @@ static void discard_unwanted(struct sections *sections, struct section *section)
     pthread_mutex_lock(&sections->lock);
 }
 
+/* The first offset after OFFSET at which a huge page starts. */
+static uint64_t next_page(const struct section *section, uint64_t offset)
+{
+    return offset + HUGE_PAGE_SIZE - ((uintptr_t)section->data + offset) % HUGE_PAGE_SIZE;
+}
+
+/* Gives SECTION its next huge page: with MAY_RECYCLE, one that it is done with. */
+static void prepare_page(struct sections *sections, struct section *section, bool may_recycle)
+{
+    uint8_t *data = (uint8_t *)section->data;
+    const uint64_t start = section->prepared;
+    const uint64_t size = MIN(next_page(section, start), section->size) - start;
+    const uint64_t used = next_page(section, section->discarded ? section->discarded - 1 : 0);
+    const bool recycles = may_recycle && size == HUGE_PAGE_SIZE &&
+                          used + size <= MIN(section->unwanted, section->ready);
+    section->prepared += size;
+    if (recycles)
+        section->discarded = used + size;
+    pthread_mutex_unlock(&sections->lock);
+    if (recycles)
+        memory_recycle(data + used, data + start, size);
+    else
+        memory_populate(data + start, size);
+    pthread_mutex_lock(&sections->lock);
+}
+
 static void inflate_piece(struct sections *sections, struct section *section)
 {
     section->busy = true;
+    const uint64_t start = section->ready;
+    const size_t size = MIN(section->size - start, PIECE_SIZE);
+    while (section->prepared < start + size)
+        prepare_page(sections, section, true);
     pthread_mutex_unlock(&sections->lock);
 
     if (!section->inflater)
         section->inflater = inflater_create(&section->packed);
-    const uint64_t start = section->ready;
-    const size_t size = MIN(section->size - start, PIECE_SIZE);
     const size_t consumed = inflater_consumed(section->inflater);
     const bool sound = inflater_read(section->inflater, (uint8_t *)section->data + start, size);
     if (sections->mapped)
@@ -155,9 +183,6 @@ static void inflate_piece(struct sections *sections, struct section *section)
         section->problem = "corrupt compressed data";
     section->busy = false;
     pthread_cond_broadcast(&sections->advanced);
-    /* A reader who is keeping up does the discarding, and spares this thread. */
-    if (section->unwanted >= section->ready)
-        discard_unwanted(sections, section);
 }
 
 static uint64_t backlog(const struct section *section)
@@ -171,35 +196,31 @@ static struct section *most_urgent(struct sections *sections)
     struct section *best = NULL;
     for (struct section *section = sections->all; section < sections->all + SECTION_COUNT;
          section++) {
-        const bool too_far = section->rolling && section->ready > section->unwanted &&
-                             section->ready - section->unwanted > MAX_LEAD;
+        const uint64_t reader = MAX(section->unwanted, section->awaited);
+        const bool too_far =
+            section->rolling && section->ready > reader && section->ready - reader > MAX_LEAD;
         if (!section->busy && !too_far && backlog(section) > (best ? backlog(best) : 0))
             best = section;
     }
     return best;
 }
 
-/* Takes the page faults for the thread that is inflating SECTION. Where the kernel must
- * first get the pages from a hypervisor, they cost more than the inflating does. */
-static bool prepare_pages(struct sections *sections, struct section *section)
+/* Whether to take page faults for the thread that is inflating SECTION. */
+static bool needs_pages(const struct section *section)
 {
-    const uint64_t start = MAX(section->prepared, section->ready + DISCARD_STRIDE);
-    if (section->rolling || start + HUGE_PAGE_SIZE > section->size)
-        return false;
-    section->prepared = start + HUGE_PAGE_SIZE;
-    pthread_mutex_unlock(&sections->lock);
-    memory_populate(section->data + start, HUGE_PAGE_SIZE);
-    pthread_mutex_lock(&sections->lock);
-    return true;
+    return !section->rolling && section->prepared < MIN(section->ready + MAX_LEAD, section->size);
 }
 
 static bool reach(struct sections *sections, struct section *section, uint64_t end)
 {
+    section->awaited = MAX(section->awaited, end);
     while (section->ready < end && !section->problem) {
         struct section *next = section->busy ? most_urgent(sections) : section;
         if (next)
             inflate_piece(sections, next);
-        else if (!prepare_pages(sections, section))
+        else if (needs_pages(section))
+            prepare_page(sections, section, false);
+        else
             pthread_cond_wait(&sections->advanced, &sections->lock);
     }
     return section->ready >= end;
@@ -262,7 +283,9 @@ void sections_give_back(struct sections *sections, enum section_id id, uint64_t 
         section->discarded = section->unwanted = 0;
     section->rolling = true;
     section->unwanted = MAX(section->unwanted, offset);
-    discard_unwanted(sections, section);
+    /* Until then, the inflater has a use for the pages. */
+    if (section->ready == section->size)
+        discard_unwanted(sections, section);
 }
 
 bool sections_finish(struct sections *sections)

@@ -41,6 +41,7 @@ struct section {
     struct packed packed;
     struct inflater *inflater;
     bool busy;
+    uint64_t awaited;   /* The furthest that a reader has had to wait for. */
     uint64_t prepared;  /* The pages below this offset have been faulted in. */
     bool rolling;       /* Pages are being given back. */
     uint64_t unwanted;  /* The bytes below this offset will not be read again, */

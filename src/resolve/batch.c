@@ -1,9 +1,10 @@
 #include "resolve/batch.h"
 
+#include <sys/param.h>
+
 enum {
     /* Below this many addresses, looking up symbols is quicker than waking a thread. */
     FEW_ADDRESSES = 1024,
-    MANY_ADDRESSES = 4096,
     LARGE_LIMIT = 1200 * 1000,
     LARGE_DWARF_SIZE = 32 * MIB,
 };
@@ -30,9 +31,14 @@ static struct module *module_of(const struct request *request)
 
 void batch_make_room(struct batch *batch)
 {
-    /* Room that is never touched costs nothing, and doubling would cost twice the memory. */
-    const size_t count = batch->requests.count;
-    VECTOR_RESERVE(&batch->arena, &batch->requests, count < MANY_ADDRESSES ? 1 : LARGE_LIMIT);
+    const size_t count = batch->requests.count, size = sizeof(struct request);
+    if (count == batch->requests.capacity) {
+        /* Room that is never touched costs nothing, and doubling would cost twice the memory. */
+        batch->requests.capacity += count ? roundup(LARGE_LIMIT, BATCH_STEP) : BATCH_STEP;
+        void *room = arena_reserve(&batch->request_memory, batch->requests.capacity * size);
+        batch->requests.items = count ? memcpy(room, batch->requests.items, count * size) : room;
+    }
+    memory_probe(batch->requests.items + count, BATCH_STEP * size);
 }
 
 size_t batch_limit(const struct batch *batch)
@@ -182,7 +188,7 @@ void batch_resolve(struct batch *batch, struct context *context, bool is_last)
 void batch_clear(struct batch *batch)
 {
     arena_clear(&batch->arena);
-    *batch = (struct batch){.needs = batch->needs, .arena = batch->arena};
+    batch->requests.count = 0;
 }
 
 enum miss batch_miss(const struct batch *batch, const struct request *request)

@@ -35,6 +35,7 @@ struct needs {
 struct batch {
     struct needs needs;
     struct arena arena; /* For anything that need last only as long as the batch. */
+    struct arena request_memory;
     VECTOR(struct request) requests;
     bool keeps_dies; /* Printing is going to use dwarf/details.h. */
 
@@ -44,12 +45,15 @@ struct batch {
     struct symbol **symbols;
 };
 
+enum { BATCH_STEP = 4096 };
+
+/* For the next BATCH_STEP requests. */
 void batch_make_room(struct batch *batch);
 
 /* Returns the index of the request. */
 static inline size_t batch_add(struct batch *batch, struct request request)
 {
-    if (batch->requests.count == batch->requests.capacity)
+    if (batch->requests.count % BATCH_STEP == 0)
         batch_make_room(batch);
     batch->requests.items[batch->requests.count] = request;
     return batch->requests.count++;
