@@ -49,11 +49,13 @@ struct die_ref {
 /* A function, or one call of it that was inlined. */
 struct frame {
     const struct frame *caller; /* NULL for the outermost frame. */
-    const struct function *function;
-    struct name *name; /* The function's again, to spare the printer a cache miss. */
-    struct place call; /* Where in the caller it was inlined. */
+    struct name *name;          /* The function's again, to spare the printer a cache miss. */
+    struct place call;          /* Where in the caller it was inlined. */
     uint32_t call_discriminator;
     bool is_nested; /* Outermost, and declared inside something other than its unit. */
+
+    /* The usual formats need only the above. */
+    const struct function *function;
     struct die_ref die;
 };
 

@@ -1,6 +1,7 @@
 /* --annotate: any log, with each stack frame followed by its functions and source lines. */
 #include "filter/crash_frames.h"
 #include "filter/filter.h"
+#include "output/prefetch.h"
 
 enum {
     BATCH_SIZE = 16 * MIB,
@@ -119,7 +120,7 @@ static void print_line(const struct printer *printer, const struct log_line *lin
     buffer_add(printer->out, line->raw);
     bool is_ended = line->ending.size > 0;
     for (size_t i = line->first_request; i < line->end_request; i++) {
-        batch_prefetch(printer->batch, i);
+        prefetch_answer(printer->batch, i);
         const struct request *request = &printer->batch->requests.items[i];
         const struct answer answer = batch_answer(printer->batch, request);
         if (!answer.location->frame && !answer.location->place.file && !answer.symbol)

@@ -1,5 +1,7 @@
 #include "filter/records.h"
 
+#include "output/prefetch.h"
+
 /* Room for a million addresses, so that most lists are one batch. */
 enum { BATCH_SIZE = 24 * MIB };
 
@@ -14,7 +16,7 @@ static void print(struct filter *filter, const struct printer *printer, size_t f
     const struct records *records = (const struct records *)filter;
     const struct batch *batch = printer->batch;
     for (size_t i = first; i < end; i++) {
-        batch_prefetch(batch, i);
+        prefetch_answer(batch, i);
         records->format(printer, &batch->requests.items[i]);
     }
 }

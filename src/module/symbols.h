@@ -14,8 +14,8 @@
 #include <elfutils/libdwfl.h>
 
 struct symbol {
-    uint64_t address, size;
     struct name name;
+    uint64_t address, size;
     const char *file; /* For a local symbol, the source file that the table names; or NULL. */
     uint8_t type;
     uint8_t strength; /* Of its binding. */

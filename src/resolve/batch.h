@@ -81,40 +81,6 @@ static inline struct answer batch_answer(const struct batch *batch, const struct
                            &batch->locations[request->slot], batch->symbols[request->slot]};
 }
 
-HOT_INLINE void frame_prefetch(const struct frame *frame)
-{
-    __builtin_prefetch(frame->name);
-    __builtin_prefetch(frame->caller);
-    __builtin_prefetch(frame->call.file);
-}
-
-/* Input order is random order, so each step from a request to its frames would miss
- * the cache. Called for each INDEX in turn, this takes those steps ahead of time.
- * It must be inlined: GCC drops a call of a function that only prefetches. */
-HOT_INLINE void batch_prefetch(const struct batch *batch, size_t index)
-{
-    const size_t step = 4;
-    if (index + 4 * step >= batch->requests.count)
-        return;
-    const struct request *requests = &batch->requests.items[index];
-    __builtin_prefetch(&batch->locations[requests[4 * step].slot]);
-    __builtin_prefetch(&batch->symbols[requests[4 * step].slot]);
-
-    const struct location *location = &batch->locations[requests[3 * step].slot];
-    __builtin_prefetch(location->frame);
-    __builtin_prefetch(location->place.file);
-    __builtin_prefetch(batch->symbols[requests[3 * step].slot]);
-
-    const struct frame *frame = batch->locations[requests[2 * step].slot].frame;
-    if (frame)
-        frame_prefetch(frame);
-    frame = batch->locations[requests[step].slot].frame;
-    if (frame && frame->name)
-        __builtin_prefetch(frame->name->memo);
-    if (frame && frame->caller)
-        frame_prefetch(frame->caller);
-}
-
 enum miss batch_miss(const struct batch *batch, const struct request *request);
 
 /* As in JSON: "no-module", say. */
