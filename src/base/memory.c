@@ -13,6 +13,8 @@ enum {
     MAPPED_SIZE = 8 * MIB,
     /* The heap grows by this much, so that its pages are marked before they are touched. */
     HEAP_STEP = 32 * MIB,
+    /* This much stays in small pages. They cost less in all than one slow huge page would. */
+    FIRST_HEAP_STEP = 6 * MIB,
 };
 
 /* In seconds. The same bytes in small pages take less. */
@@ -23,8 +25,7 @@ void memory_tune(void)
     /* One heap for all threads: they come to it rarely, and each would reserve 64 MiB. */
     mallopt(M_ARENA_MAX, 1);
     mallopt(M_MMAP_THRESHOLD, MAPPED_SIZE);
-    /* The first step is too short for a huge page, and a small job never takes another. */
-    mallopt(M_TOP_PAD, HUGE_PAGE_SIZE - 64 * KIB);
+    mallopt(M_TOP_PAD, FIRST_HEAP_STEP);
     free(xmalloc(1));
     mallopt(M_TOP_PAD, HEAP_STEP);
     mallopt(M_TRIM_THRESHOLD, 4 * HEAP_STEP);
@@ -47,12 +48,11 @@ void *memory_reserve(size_t size)
     char *block = is_large ? aligned_alloc(HUGE_PAGE_SIZE, size) : malloc(size);
     if (!block)
         report_fatal("out of memory");
-    const size_t head = (uintptr_t)block % (size_t)getpagesize();
     const uintptr_t heap_end = (uintptr_t)sbrk(0);
-    const bool is_in_heap = (uintptr_t)block < heap_end;
-    if (!MEMORY_IS_CHECKED)
-        madvise(block - head, head + (is_in_heap ? heap_end - (uintptr_t)block : size),
-                MADV_HUGEPAGE);
+    const size_t reach = (uintptr_t)block < heap_end ? heap_end - (uintptr_t)block : size;
+    const size_t head = (uintptr_t)block % (size_t)getpagesize();
+    if (reach > FIRST_HEAP_STEP + MIB && !MEMORY_IS_CHECKED)
+        madvise(block - head, head + reach, MADV_HUGEPAGE);
     return block;
 }
 

@@ -9,7 +9,8 @@ struct dwarf_file *file_create(struct sections *sections, struct damage *damage,
 {
     return ARENA_NEW(arena, struct dwarf_file, .sections = sections, .damage = damage,
                      .units_lock = PTHREAD_MUTEX_INITIALIZER, .abbrevs = SHARED_TABLE_INITIALIZER,
-                     .line_programs = SHARED_TABLE_INITIALIZER);
+                     .line_programs = SHARED_TABLE_INITIALIZER,
+                     .line_skimmers = SHARED_TABLE_INITIALIZER);
 }
 
 bool file_damaged(const struct dwarf_file *file, enum section_id section, uint64_t offset,

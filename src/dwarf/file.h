@@ -36,6 +36,7 @@ struct dwarf_file {
     uint64_t units_end;
 
     struct shared_table abbrevs, line_programs; /* By offset. */
+    struct shared_table line_skimmers;
 };
 
 struct dwarf_file *file_create(struct sections *sections, struct damage *damage,

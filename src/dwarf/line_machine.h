@@ -43,14 +43,18 @@ HOT_INLINE void line_machine_advance(struct line_machine *machine, uint64_t oper
     machine->row.address += operations * program->instruction_size;
 }
 
-/* Advances the address as the special OPCODE does. Returns how it moves the line. */
-HOT_INLINE uint32_t line_machine_special(struct line_machine *machine, uint32_t opcode)
+/* How far a special opcode moves the address and the line. */
+struct special {
+    uint32_t operations, lines;
+};
+
+HOT_INLINE struct special line_machine_decode(const struct line_machine *machine, uint32_t opcode)
 {
     const struct line_program *program = machine->program;
     const uint32_t adjusted = opcode - program->opcode_base;
     const uint32_t operations = adjusted * machine->range_inverse >> 16;
-    line_machine_advance(machine, operations);
-    return (uint32_t)program->line_base + adjusted - operations * program->line_range;
+    return (struct special){operations, (uint32_t)program->line_base + adjusted -
+                                            operations * program->line_range};
 }
 
 /* Runs an extended opcode. Returns whether it made a row. */
@@ -91,7 +95,9 @@ HOT_INLINE bool line_machine_step(struct line_machine *machine)
     while (cursor_left(cursor)) {
         const uint8_t opcode = cursor_u8(cursor);
         if (opcode >= program->opcode_base) {
-            row->line += line_machine_special(machine, opcode);
+            const struct special special = line_machine_decode(machine, opcode);
+            line_machine_advance(machine, special.operations);
+            row->line += special.lines;
             return true;
         }
         switch (opcode) {
@@ -120,7 +126,7 @@ HOT_INLINE bool line_machine_step(struct line_machine *machine)
             row->flags |= ROW_BASIC_BLOCK;
             break;
         case DW_LNS_const_add_pc:
-            line_machine_special(machine, UINT8_MAX);
+            line_machine_advance(machine, line_machine_decode(machine, UINT8_MAX).operations);
             break;
         case DW_LNS_fixed_advance_pc:
             row->address += cursor_u16(cursor);

@@ -1,11 +1,12 @@
 #include "dwarf/lines.h"
 
-#include "dwarf/line_machine.h"
+#include "dwarf/line_skim.h"
 #include "dwarf/names.h"
 
 #include <sys/param.h>
 
-enum { ROWS_PER_MARK = 32 };
+/* Marks are at least so many bytes of the program apart. */
+enum { MARK_DISTANCE = SKIM_SIZE / 2 };
 
 /* The machine just after it made a row. The address comes first, for searching. */
 struct mark {
@@ -79,17 +80,21 @@ static void note_row(struct indexer *indexer, struct mark mark, uint64_t previou
         VECTOR_PUSH(indexer->arena, &indexer->marks, mark);
 }
 
-static bool run_program(struct indexer *indexer, const struct line_program *program)
+static bool run_program(struct indexer *indexer, const struct line_program *program,
+                        const struct line_skimmer *skimmer)
 {
     struct line_machine machine = line_machine_start(program);
-    uint64_t previous_address = 0;
-    for (uint32_t until_mark = 1; line_machine_step(&machine);
+    const uint8_t *marked = machine.cursor.next;
+    for (uint64_t previous_address = 0; line_machine_step(&machine);
          previous_address = machine.row.address) {
         const bool ends = machine.row.flags & ROW_END_SEQUENCE;
-        if (--until_mark > 0 && !ends && machine.row.address >= previous_address)
-            continue;
-        note_row(indexer, (struct mark){machine.row, machine.cursor.next}, previous_address);
-        until_mark = ends ? 1 : ROWS_PER_MARK;
+        if (ends || indexer->state == BETWEEN_SEQUENCES || machine.row.address < previous_address ||
+            machine.cursor.next - marked >= MARK_DISTANCE) {
+            marked = machine.cursor.next;
+            note_row(indexer, (struct mark){machine.row, marked}, previous_address);
+        }
+        if (!ends)
+            line_skim(skimmer, &machine);
     }
     return !machine.cursor.failed && indexer->state == BETWEEN_SEQUENCES;
 }
@@ -114,7 +119,8 @@ static bool build(struct line_index *index, struct arena *home, const struct job
     struct arena *scratch = &job->worker->scratch;
     ARENA_SCOPE(scratch);
     struct indexer indexer = {.code = job->code, .arena = scratch};
-    if (!run_program(&indexer, index->program))
+    if (!run_program(&indexer, index->program,
+                     line_skimmer_for(index->program, &job->worker->lasting)))
         return file_damaged(index->unit->file, SECTION_LINE, index->unit->stmt_list.number,
                             "bad line program");
     index->marks = VECTOR_COPY(home, &indexer.marks);
