@@ -9,14 +9,6 @@ struct arena_chunk {
 
 enum { CHUNK_SIZE = MEMORY_IS_CHECKED ? 1 : 256 * KIB };
 
-static void add_chunk(struct arena *arena, struct arena_chunk *chunk, size_t size)
-{
-    *chunk = (struct arena_chunk){arena->chunk, size};
-    arena->chunk = chunk;
-    arena->next = (char *)(chunk + 1);
-    arena->room = size - sizeof *chunk;
-}
-
 void arena_grow(struct arena *arena, size_t size)
 {
     size = MAX(size + sizeof(struct arena_chunk), CHUNK_SIZE);
@@ -25,15 +17,10 @@ void arena_grow(struct arena *arena, size_t size)
         arena->spare = NULL;
     else
         chunk = memory_allocate(size);
-    add_chunk(arena, chunk, size);
-}
-
-void *arena_reserve(struct arena *arena, size_t size)
-{
-    const size_t whole = sizeof(struct arena_chunk) + size + sizeof(uint64_t);
-    if (size > HUGE_PAGE_SIZE)
-        add_chunk(arena, memory_reserve(whole), whole);
-    return arena_allocate(arena, size);
+    *chunk = (struct arena_chunk){arena->chunk, size};
+    arena->chunk = chunk;
+    arena->next = (char *)(chunk + 1);
+    arena->room = size - sizeof *chunk;
 }
 
 void arena_rewind(const struct arena_mark *mark)

@@ -30,9 +30,6 @@ static inline void *arena_allocate(struct arena *arena, size_t size)
     return block;
 }
 
-/* The same, with pages as memory_reserve gives them. */
-void *arena_reserve(struct arena *arena, size_t size);
-
 static inline void *arena_copy(struct arena *arena, const void *source, size_t size)
 {
     void *block = arena_allocate(arena, size);

@@ -1,9 +1,9 @@
-/* Large blocks of memory.
+/* Large blocks of memory, and their pages.
  *
- * A page fault costs about as much as resolving an address, so everything sizeable
- * lives in huge pages, which are ten times cheaper for each byte. But they are ten
- * times dearer where the kernel must first compact memory, or get it back from a
- * hypervisor. So their faults are timed, and the first slow one is the last. */
+ * A page fault costs as much as resolving five addresses, so memory is used again
+ * where it can be, and room that is never touched is free. Huge pages are not asked
+ * for: they gain a tenth at best, and lose far more where the kernel must first
+ * compact memory, or get it back from a hypervisor. */
 #pragma once
 
 #include "base/iberty.h"
@@ -11,7 +11,7 @@
 #include <stddef.h>
 #include <stdlib.h>
 
-enum { KIB = 1024, MIB = 1024 * KIB, HUGE_PAGE_SIZE = 2 * MIB };
+enum { KIB = 1024, MIB = 1024 * KIB };
 
 /* Under AddressSanitizer an arena gives each block a chunk to itself, so that overruns show. */
 #if defined __SANITIZE_ADDRESS__
@@ -25,17 +25,11 @@ enum { KIB = 1024, MIB = 1024 * KIB, HUGE_PAGE_SIZE = 2 * MIB };
 /* Sets malloc up for large blocks. To be called first of all. */
 void memory_tune(void);
 
-/* Like malloc, for a block that is about to be filled. Exits on failure. */
+/* Like malloc, but exits on failure. */
 void *memory_allocate(size_t size);
 
-/* The same, for one that fills slowly if at all. Probe each part before using it. */
-void *memory_reserve(size_t size);
-
-/* Faults in the huge pages that start in a block, and leaves their contents alone. */
-void memory_probe(void *memory, size_t size);
-
-/* The same, for its small pages too. */
-void memory_populate(void *memory, size_t size);
+/* Faults the whole pages of a block in, and leaves their contents alone. */
+void memory_populate(const void *memory, size_t size);
 
 /* Gives back the whole pages of a block. Those of a file come back when next
  * read; others come back as zeros. */

@@ -13,7 +13,8 @@ static struct unit_index *index_unit(struct unit *unit, const struct split_finde
                                      const struct job *job)
 {
     struct unit_index *index = ARENA_ZEROS(job->memory, struct unit_index, 1);
-    if (!unit_read_root(unit, job->worker) || !(index->lines = line_index_create(unit, job)))
+    if (!(job->detail == DETAIL_LINES ? unit_read_root : unit_open)(unit, job->worker) ||
+        !(index->lines = line_index_create(unit, job)))
         return index;
     if (job->detail == DETAIL_LINES && !line_index_has_twins(index->lines))
         return index;

@@ -20,18 +20,20 @@ struct name_pool *name_pool_create(struct arena *arena)
     return pool;
 }
 
+static struct name *name_create(const char *text, const struct job *job)
+{
+    return text ? ARENA_NEW(&job->worker->lasting, struct name, .text = text) : NULL;
+}
+
 /* By address, not by content: linkers merge equal strings, and they may not be inflated yet. */
 static struct name *intern(const char *text, const struct job *job)
 {
-    if (!text)
-        return NULL;
     const uintptr_t key = (uintptr_t)text;
     const size_t shard = key / 8 % SHARD_COUNT;
     struct table *names = &job->names->shards[shard].names;
-    struct arena *arena = &job->worker->lasting;
     LOCK_SCOPE(&job->names->shards[shard].lock);
     return table_find(names, key)
-               ?: table_add(names, key, ARENA_NEW(arena, struct name, .text = text), arena);
+               ?: table_add(names, key, name_create(text, job), &job->worker->lasting);
 }
 
 /* The first of each attribute along the chain. */
@@ -134,10 +136,11 @@ const struct function *function_cache_get(struct function_cache *cache, struct d
         return NULL;
     struct function *function =
         ARENA_NEW(&job->worker->lasting, struct function,
-                  .name = intern(found.linkage_name ?: found.plain_name, job),
+                  .name = found.linkage_name ? intern(found.linkage_name, job)
+                                             : name_create(found.plain_name, job),
                   .has_linkage_name = found.linkage_name != NULL,
                   .is_mangled_language = is_mangled_language(cache->unit->language),
-                  .plain_name = whole ? intern(found.plain_name, job) : NULL,
+                  .plain_name = whole ? name_create(found.plain_name, job) : NULL,
                   .declaration = found.declaration);
     return table_add(&cache->functions, key, function, job->memory);
 }

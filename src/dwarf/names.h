@@ -5,7 +5,7 @@
 #include "dwarf/die.h"
 #include "dwarf/job.h"
 
-/* Gives each string in a module one `struct name`, so that a function inlined
+/* Gives each linkage name in a module one `struct name`, so that a function inlined
  * into a thousand units is demangled once. Shared by all threads. */
 struct name_pool *name_pool_create(struct arena *arena);
 

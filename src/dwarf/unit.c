@@ -85,13 +85,20 @@ static void set_default_bases(struct unit *unit)
     unit->rnglists_base = length_size + 8;
 }
 
-static bool read_root(struct unit *unit, struct arena *arena)
+static struct die root_of(struct unit *unit)
 {
+    if (unit->abbrevs)
+        return die_at((struct die_ref){unit, unit->root});
     struct cursor values = unit_cursor(unit, unit->root);
     const struct cursor abbreviation =
         abbrev_search(sections_read_from(unit->file->sections, SECTION_ABBREV, unit->abbrev_offset),
                       cursor_uleb(&values));
-    struct die die = die_of(values, abbreviation, unit->encoding);
+    return die_of(values, abbreviation, unit->encoding);
+}
+
+static bool read_root(struct unit *unit, struct arena *arena)
+{
+    struct die die = root_of(unit);
     set_default_bases(unit);
 
     /* These may depend on bases that come after them. */
@@ -147,12 +154,12 @@ static bool advance_to(struct unit *unit, enum unit_state goal, struct worker *w
 {
     if (unit->state < goal) {
         LOCK_SCOPE(&unit->lock);
+        if (unit->state < goal && goal == UNIT_OPEN)
+            unit->abbrevs = file_abbrevs(unit->file, unit->abbrev_offset, unit->encoding, worker);
         if (unit->state == UNIT_UNREAD)
             unit->state = read_root(unit, &worker->lasting) ? UNIT_HAS_ROOT : UNIT_DAMAGED;
-        if (unit->state < goal) {
-            unit->abbrevs = file_abbrevs(unit->file, unit->abbrev_offset, unit->encoding, worker);
+        if (unit->state < goal)
             unit->state = unit->abbrevs ? UNIT_OPEN : UNIT_DAMAGED;
-        }
     }
     return unit->state != UNIT_DAMAGED;
 }

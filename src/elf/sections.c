@@ -5,8 +5,9 @@
 enum {
     /* ISA-L copies its window at each call, which a piece must dwarf. */
     PIECE_SIZE = 512 * KIB,
-    /* Pages go back in strides, since each call interrupts every processor. */
-    DISCARD_STRIDE = 2 * HUGE_PAGE_SIZE,
+    /* Pages come and go in strides, since each call interrupts every processor.
+     * The kernel moves an aligned stride as one page table. */
+    STRIDE = 2 * MIB,
     /* How far a rolling section is inflated ahead of its readers. */
     MAX_LEAD = 24 * MIB,
 };
@@ -66,7 +67,7 @@ void sections_add(struct sections *sections, enum section_id id, struct packed p
     *section =
         (struct section){.data = packed.data, .size = packed.inflated_size, .packed = packed};
     if (packed.codec != CODEC_NONE) {
-        uint8_t *data = arena_reserve(arena, section->size + 1);
+        uint8_t *data = arena_allocate(arena, section->size + 1);
         data[section->size] = '\0'; /* Ends the last string, whatever the stream holds. */
         section->data = data;
         return;
@@ -112,8 +113,8 @@ bool sections_add_part(struct sections *sections, const struct sections *whole, 
 /* Discards the bytes of DATA between two offsets, each rounded down to a stride. */
 static void discard_strides(const uint8_t *data, uint64_t start, uint64_t end)
 {
-    start -= MIN(start, ((uintptr_t)data + start) % DISCARD_STRIDE);
-    end -= MIN(end, ((uintptr_t)data + end) % DISCARD_STRIDE);
+    start -= MIN(start, ((uintptr_t)data + start) % STRIDE);
+    end -= MIN(end, ((uintptr_t)data + end) % STRIDE);
     memory_discard(data + start, end - start);
 }
 
@@ -122,7 +123,7 @@ static void discard_unwanted(struct sections *sections, struct section *section)
 {
     const uint64_t start = section->discarded;
     const uint64_t end = MIN(section->unwanted, section->size);
-    if (end < start + DISCARD_STRIDE || (section->packed.codec == CODEC_NONE && !sections->mapped))
+    if (end < start + STRIDE || (section->packed.codec == CODEC_NONE && !sections->mapped))
         return;
     section->discarded = end;
     pthread_mutex_unlock(&sections->lock);
@@ -130,21 +131,21 @@ static void discard_unwanted(struct sections *sections, struct section *section)
     pthread_mutex_lock(&sections->lock);
 }
 
-/* The first offset after OFFSET at which a huge page starts. */
-static uint64_t next_page(const struct section *section, uint64_t offset)
+/* The first offset after OFFSET at which a stride starts. */
+static uint64_t next_stride(const struct section *section, uint64_t offset)
 {
-    return offset + HUGE_PAGE_SIZE - ((uintptr_t)section->data + offset) % HUGE_PAGE_SIZE;
+    return offset + STRIDE - ((uintptr_t)section->data + offset) % STRIDE;
 }
 
-/* Gives SECTION its next huge page: with MAY_RECYCLE, one that it is done with. */
-static void prepare_page(struct sections *sections, struct section *section, bool may_recycle)
+/* Gives SECTION the pages of its next stride: with MAY_RECYCLE, ones that it is done with. */
+static void prepare_stride(struct sections *sections, struct section *section, bool may_recycle)
 {
     uint8_t *data = (uint8_t *)section->data;
     const uint64_t start = section->prepared;
-    const uint64_t size = MIN(next_page(section, start), section->size) - start;
-    const uint64_t used = next_page(section, section->discarded ? section->discarded - 1 : 0);
-    const bool recycles = may_recycle && size == HUGE_PAGE_SIZE &&
-                          used + size <= MIN(section->unwanted, section->ready);
+    const uint64_t size = MIN(next_stride(section, start), section->size) - start;
+    const uint64_t used = next_stride(section, section->discarded ? section->discarded - 1 : 0);
+    const bool recycles =
+        may_recycle && size == STRIDE && used + size <= MIN(section->unwanted, section->ready);
     section->prepared += size;
     if (recycles)
         section->discarded = used + size;
@@ -162,7 +163,7 @@ static void inflate_piece(struct sections *sections, struct section *section)
     const uint64_t start = section->ready;
     const size_t size = MIN(section->size - start, PIECE_SIZE);
     while (section->prepared < start + size)
-        prepare_page(sections, section, true);
+        prepare_stride(sections, section, true);
     pthread_mutex_unlock(&sections->lock);
 
     if (!section->inflater)
@@ -219,7 +220,7 @@ static bool reach(struct sections *sections, struct section *section, uint64_t e
         if (next)
             inflate_piece(sections, next);
         else if (needs_pages(section))
-            prepare_page(sections, section, false);
+            prepare_stride(sections, section, false);
         else
             pthread_cond_wait(&sections->advanced, &sections->lock);
     }

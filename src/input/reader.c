@@ -30,7 +30,7 @@ enum {
 
 void reader_init(struct reader *reader, size_t capacity)
 {
-    *reader = (struct reader){.memory = xmalloc(capacity), .capacity = capacity};
+    *reader = (struct reader){.memory = memory_allocate(capacity), .capacity = capacity};
 }
 
 void reader_open(struct reader *reader, const char *path)

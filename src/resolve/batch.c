@@ -31,14 +31,10 @@ static struct module *module_of(const struct request *request)
 
 void batch_make_room(struct batch *batch)
 {
-    const size_t count = batch->requests.count, size = sizeof(struct request);
-    if (count == batch->requests.capacity) {
-        /* Room that is never touched costs nothing, and doubling would cost twice the memory. */
-        batch->requests.capacity += count ? roundup(LARGE_LIMIT, BATCH_STEP) : BATCH_STEP;
-        void *room = arena_reserve(&batch->request_memory, batch->requests.capacity * size);
-        batch->requests.items = count ? memcpy(room, batch->requests.items, count * size) : room;
-    }
-    memory_probe(batch->requests.items + count, BATCH_STEP * size);
+    /* Room that is never touched costs nothing, and doubling would cost twice the memory. */
+    const size_t count = batch->requests.count;
+    VECTOR_RESERVE(&batch->request_memory, &batch->requests,
+                   count < FEW_ADDRESSES ? 1 : LARGE_LIMIT);
 }
 
 size_t batch_limit(const struct batch *batch)
@@ -91,6 +87,8 @@ static void deduplicate(struct run *run, struct arena *scratch)
     run->addresses = ARENA_ARRAY(&batch->arena, uint64_t, count + 1);
     size_t slots = 1;
     for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(
+            &batch->requests.items[(uint32_t)pairs[MIN(i + 16, count - 1)].value].slot);
         struct request *request = &batch->requests.items[(uint32_t)pairs[i].value];
         const bool new_module = i == 0 || pairs[i].value >> 32 != pairs[i - 1].value >> 32;
         if (new_module)

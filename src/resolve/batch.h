@@ -45,15 +45,12 @@ struct batch {
     struct symbol **symbols;
 };
 
-enum { BATCH_STEP = 4096 };
-
-/* For the next BATCH_STEP requests. */
 void batch_make_room(struct batch *batch);
 
 /* Returns the index of the request. */
 static inline size_t batch_add(struct batch *batch, struct request request)
 {
-    if (batch->requests.count % BATCH_STEP == 0)
+    if (batch->requests.count == batch->requests.capacity)
         batch_make_room(batch);
     batch->requests.items[batch->requests.count] = request;
     return batch->requests.count++;
