@@ -9,14 +9,6 @@
 /* The demangler keeps its tree on the stack: see output/demangle.c. */
 enum { STACK_SIZE = 8 * MIB };
 
-/* A call of pool_share that is under way. */
-struct share {
-    struct share *next;
-    void (*work)(void *context, struct worker *worker);
-    void *context;
-    size_t vacancies, helping;
-};
-
 struct thread {
     _Alignas(128) struct worker worker; /* No two workers share a cache line. */
     pthread_t id;
@@ -32,12 +24,13 @@ struct pool {
     struct thread threads[];
 };
 
+/* The oldest, since a share that is nested in another is the smaller job. */
 static struct share *find_vacancy(const struct pool *pool)
 {
-    struct share *share = pool->shares;
-    while (share && share->vacancies == 0)
-        share = share->next;
-    return share;
+    struct share *oldest = NULL;
+    for (struct share *share = pool->shares; share; share = share->next)
+        oldest = share->vacancies ? share : oldest;
+    return oldest;
 }
 
 static void *help(void *argument)
@@ -133,31 +126,37 @@ uint32_t pool_size(const struct pool *pool)
     return pool->size;
 }
 
+void pool_offer(struct pool *pool, struct share *share)
+{
+    pthread_mutex_lock(&pool->lock);
+    share->next = pool->shares;
+    pool->shares = share;
+    start_threads(pool, share->vacancies);
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_broadcast(&pool->offered);
+}
+
+void pool_withdraw(struct pool *pool, struct share *share)
+{
+    LOCK_SCOPE(&pool->lock);
+    struct share **link = &pool->shares;
+    while (*link != share)
+        link = &(*link)->next;
+    *link = share->next;
+    while (share->helping)
+        pthread_cond_wait(&pool->left, &pool->lock);
+}
+
 void pool_share(struct worker *worker, size_t helpers,
                 void (*work)(void *context, struct worker *worker), void *context)
 {
-    struct pool *pool = worker->pool;
-    if (helpers == 0 || pool->size == 1) {
-        work(context, worker);
-        return;
-    }
-
-    pthread_mutex_lock(&pool->lock);
-    struct share share = {pool->shares, work, context, helpers, 0};
-    pool->shares = &share;
-    start_threads(pool, helpers);
-    pthread_mutex_unlock(&pool->lock);
-    pthread_cond_broadcast(&pool->offered);
-
+    struct share share = {work, context, .vacancies = helpers};
+    const bool is_shared = helpers > 0 && worker->pool->size > 1;
+    if (is_shared)
+        pool_offer(worker->pool, &share);
     work(context, worker);
-
-    LOCK_SCOPE(&pool->lock);
-    struct share **link = &pool->shares;
-    while (*link != &share)
-        link = &(*link)->next;
-    *link = share.next;
-    while (share.helping)
-        pthread_cond_wait(&pool->left, &pool->lock);
+    if (is_shared)
+        pool_withdraw(worker->pool, &share);
 }
 
 struct loop {

@@ -21,6 +21,21 @@ struct worker *pool_create(uint32_t threads);
 void pool_destroy(struct pool *pool);
 uint32_t pool_size(const struct pool *pool);
 
+/* Work for up to `vacancies` threads. */
+struct share {
+    void (*work)(void *context, struct worker *worker);
+    void *context;
+    size_t vacancies;
+    size_t helping; /* This and the next are the pool's. */
+    struct share *next;
+};
+
+/* Lets threads that are or become idle take SHARE up. Perhaps none will. */
+void pool_offer(struct pool *pool, struct share *share);
+
+/* Ends the offer, and waits for those who took it up. */
+void pool_withdraw(struct pool *pool, struct share *share);
+
 /* Runs WORK on this thread and, for as long as that lasts, on up to HELPERS
  * threads that are or become idle. Returns when all of them have returned. */
 void pool_share(struct worker *worker, size_t helpers,

@@ -68,6 +68,6 @@ void options_parse_gnu(struct options *options, int argc, char **argv, struct ar
     options->create_records = gnu_requests_create;
     options->format = format_gnu;
     /* Even without -f, whether there is a function or a symbol decides between ??:? and ??:0. */
-    options->needs =
-        (struct needs){style->functions || style->inlines ? DETAIL_FRAMES : DETAIL_LINES, true};
+    options->needs = (struct needs){
+        style->functions || style->inlines ? DETAIL_FRAMES : DETAIL_LINES, .symbols = true};
 }

@@ -156,5 +156,6 @@ void options_parse_llvm(struct options *options, int argc, char **argv, struct a
     style->in_array = is_json && options->addresses.count;
     options->create_records = llvm_requests_create;
     options->needs =
-        (struct needs){is_json || style->plain_names ? DETAIL_DECLARATIONS : DETAIL_FRAMES, true};
+        (struct needs){is_json || style->plain_names ? DETAIL_DECLARATIONS : DETAIL_FRAMES,
+                       .symbols = true, .dies = is_json};
 }

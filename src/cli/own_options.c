@@ -210,25 +210,25 @@ static void choose_output(const struct parse *parse)
 
     if (parse->perf) {
         options->create_filter = folded ? perf_folded_create : perf_text_create;
-        options->needs = (struct needs){DETAIL_FRAMES, folded};
+        options->needs = (struct needs){DETAIL_FRAMES, .symbols = folded};
         style->demangling = DEMANGLE_BARE;
         style->escape = folded ? perf_folded_escape : style->escape;
     } else if (parse->annotate) {
         options->create_filter = annotate_create;
-        options->needs = (struct needs){DETAIL_FRAMES, true};
+        options->needs = (struct needs){DETAIL_FRAMES, .symbols = true};
         style->demangling = DEMANGLE_FULL;
         style->colour = isatty(STDOUT_FILENO) && !*(getenv("NO_COLOR") ?: "") &&
                         strcmp(getenv("TERM") ?: "", "dumb") != 0;
     } else if (json) {
         options->format = format_json;
-        options->needs = (struct needs){DETAIL_FRAMES, true};
+        options->needs = (struct needs){DETAIL_FRAMES, .symbols = true};
         style->demangling = DEMANGLE_FULL;
         style->escape = json_escape;
     } else {
         options->format = format_eu;
         options->needs =
             (struct needs){style->functions || style->inlines ? DETAIL_FRAMES : DETAIL_LINES,
-                           style->functions || style->symbols};
+                           .symbols = style->functions || style->symbols};
     }
     if (parse->base_names)
         style->paths = PATH_BASE_NAME;

@@ -97,7 +97,7 @@ struct session *session_create(const struct options *options)
         options->create_filter
             ? options->create_filter(&session->catalog)
             : options->create_records(&session->catalog, &options->rules, options->format);
-    session->batch.needs = options->needs;
+    batch_init(&session->batch, options->needs);
     session->writer = (struct writer){
         .style = &session->style, .filter = session->filter, .report = &session->report};
     reader_init(&session->reader, session->filter->batch_size);

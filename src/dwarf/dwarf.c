@@ -39,6 +39,11 @@ const struct damage *dwarf_damage(const struct dwarf *dwarf)
     return &dwarf->damage;
 }
 
+void dwarf_anticipate(struct dwarf *dwarf)
+{
+    sections_take_lead(dwarf->sources.sections, SECTION_INFO);
+}
+
 /* A unit that some thread is in. */
 struct visit {
     TAILQ_ENTRY(visit) link;

@@ -13,8 +13,9 @@ static struct unit_index *index_unit(struct unit *unit, const struct split_finde
                                      const struct job *job)
 {
     struct unit_index *index = ARENA_ZEROS(job->memory, struct unit_index, 1);
-    if (!(job->detail == DETAIL_LINES ? unit_read_root : unit_open)(unit, job->worker) ||
-        !(index->lines = line_index_create(unit, job)))
+    const bool sound = job->detail == DETAIL_LINES ? unit_read_root(unit, job->worker)
+                                                   : unit_open(unit, job->worker);
+    if (!sound || !(index->lines = line_index_create(unit, job)))
         return index;
     if (job->detail == DETAIL_LINES && !line_index_has_twins(index->lines))
         return index;
@@ -53,6 +54,25 @@ static void locate_frames(struct unit_index *index, struct swept_function *funct
     }
 }
 
+/* A function at a time, or a gap between two. Twins need the function to find their lines. */
+static void locate_by_function(struct unit_index *index, const struct pair *waiting, size_t count,
+                               struct location *locations, const struct job *job)
+{
+    for (size_t run = 0; count > 0; waiting += run, count -= run) {
+        struct swept_function *function = NULL;
+        uint64_t until = UINT64_MAX;
+        const bool sound = sweep_find(index->sweep, waiting->key, &function, &until, job);
+        run = pairs_run(waiting, count, until);
+        if (!sound)
+            mark_damaged(waiting, run, locations);
+        if (function && job->detail != DETAIL_LINES)
+            locate_frames(index, function, waiting, run, locations, job);
+        if (line_index_has_twins(index->lines))
+            line_index_locate(index->lines, function ? function->die : (struct die_ref){0}, waiting,
+                              run, locations, job);
+    }
+}
+
 void locate_in_unit(struct unit *unit, const struct pair *waiting, size_t count,
                     struct location *locations, const struct split_finder *finder,
                     const struct job *job)
@@ -60,21 +80,12 @@ void locate_in_unit(struct unit *unit, const struct pair *waiting, size_t count,
     if (!unit->index)
         unit->index = index_unit(unit, finder, job);
     struct unit_index *index = unit->index;
-
-    /* A function at a time, or a gap between two. */
-    for (size_t run = 0; count > 0; waiting += run, count -= run) {
-        struct swept_function *function = NULL;
-        uint64_t until = UINT64_MAX;
-        const bool sound = index->lines && (!index->sweep || sweep_find(index->sweep, waiting->key,
-                                                                        &function, &until, job));
-        run = pairs_run(waiting, count, until);
-        if (!sound) {
-            mark_damaged(waiting, run, locations);
-            continue;
-        }
-        if (function && job->detail != DETAIL_LINES)
-            locate_frames(index, function, waiting, run, locations, job);
-        line_index_locate(index->lines, function ? function->die : (struct die_ref){0}, waiting,
-                          run, locations, job);
+    if (!index->lines) {
+        mark_damaged(waiting, count, locations);
+        return;
     }
+    if (index->sweep)
+        locate_by_function(index, waiting, count, locations, job);
+    if (!line_index_has_twins(index->lines))
+        line_index_locate(index->lines, (struct die_ref){0}, waiting, count, locations, job);
 }

@@ -269,6 +269,14 @@ uint64_t sections_backlog(struct sections *sections)
     return total;
 }
 
+void sections_take_lead(struct sections *sections, enum section_id id)
+{
+    LOCK_SCOPE(&sections->lock);
+    struct section *section = &sections->all[id];
+    while (!section->busy && backlog(section) && section->ready < MAX_LEAD)
+        inflate_piece(sections, section);
+}
+
 void sections_work_ahead(struct sections *sections)
 {
     LOCK_SCOPE(&sections->lock);

@@ -97,6 +97,9 @@ const char *sections_string(struct sections *sections, enum section_id id, uint6
 /* How many bytes are still to be inflated. */
 uint64_t sections_backlog(struct sections *sections);
 
+/* Inflates as much of section ID as may be ahead of a reader who is at its start. */
+void sections_take_lead(struct sections *sections, enum section_id id);
+
 /* Inflates, the longest job first, for as long as that is possible without waiting. */
 void sections_work_ahead(struct sections *sections);
 

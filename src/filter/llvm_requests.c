@@ -63,7 +63,7 @@ static void take(struct filter *filter, const struct line *line, struct batch *b
         request.ref = find_module(records->catalog, names_module ? first : fallback);
         request.address = module_address(records, &request);
     }
-    batch->keeps_dies |= request.kind == LLVM_FRAME;
+    batch->needs.dies |= request.kind == LLVM_FRAME;
     batch_add(batch, request);
 }
 

@@ -5,6 +5,8 @@
 enum {
     /* Below this many addresses, looking up symbols is quicker than waking a thread. */
     FEW_ADDRESSES = 1024,
+    /* A larger batch than this gains nothing, unless its module is large too. */
+    USUAL_LIMIT = 200 * 1000,
     LARGE_LIMIT = 1200 * 1000,
     LARGE_DWARF_SIZE = 32 * MIB,
 };
@@ -23,30 +25,48 @@ struct run {
     bool is_last;
 };
 
+void batch_init(struct batch *batch, struct needs needs)
+{
+    *batch = (struct batch){.needs = needs, .limit = LARGE_LIMIT};
+}
+
 static struct module *module_of(const struct request *request)
 {
     struct module *module = request->ref ? request->ref->module : NULL;
     return module && !request->is_bad && module_holds(module, request->address) ? module : NULL;
 }
 
-void batch_make_room(struct batch *batch)
+static void anticipate(void *context, struct worker *worker)
 {
-    /* Room that is never touched costs nothing, and doubling would cost twice the memory. */
-    const size_t count = batch->requests.count;
-    VECTOR_RESERVE(&batch->request_memory, &batch->requests,
-                   count < FEW_ADDRESSES ? 1 : LARGE_LIMIT);
+    (void)worker;
+    dwarf_anticipate(context);
 }
 
-size_t batch_limit(const struct batch *batch)
+/* A batch that has come this far is going to be long. Takes its latest module as typical. */
+static void expect_many(struct batch *batch)
 {
-    /* If one batch is the last, what is learnt of a module need not be kept. That is
-     * worth a batch's memory where the module's would be more. */
-    struct module *module = module_of(&batch->requests.items[BATCH_USUAL_LIMIT - 1]);
+    struct module *module = module_of(&batch->requests.items[batch->requests.count - 1]);
     if (module)
         module_prepare(module);
-    return module && module->dwarf && dwarf_size(module->dwarf) < LARGE_DWARF_SIZE
-               ? BATCH_USUAL_LIMIT
-               : LARGE_LIMIT;
+    if (!module || !module->dwarf)
+        return;
+
+    /* If one batch is the last, what is learnt of a module need not be kept. That is
+     * worth a batch's memory where the module's would be more. */
+    if (dwarf_size(module->dwarf) < LARGE_DWARF_SIZE)
+        batch->limit = USUAL_LIMIT;
+    batch->head_start = (struct share){anticipate, module->dwarf, .vacancies = 1};
+    pool_offer(module->context->worker->pool, &batch->head_start);
+}
+
+void batch_make_room(struct batch *batch)
+{
+    const size_t count = batch->requests.count;
+    if (count == FEW_ADDRESSES)
+        expect_many(batch);
+    /* Room that is never touched costs nothing, and doubling would cost twice the memory. */
+    VECTOR_RESERVE(&batch->request_memory, &batch->requests,
+                   count < FEW_ADDRESSES ? FEW_ADDRESSES : LARGE_LIMIT);
 }
 
 /* Sorts the requests that have a module by its number, and then by address. Each pair
@@ -82,9 +102,9 @@ static void deduplicate(struct run *run, struct arena *scratch)
 {
     ARENA_SCOPE(scratch);
     struct batch *batch = run->batch;
+    run->addresses = ARENA_ARRAY(&batch->arena, uint64_t, batch->requests.count + 1);
     size_t count = 0;
     const struct pair *pairs = sort_requests(batch, &count, scratch);
-    run->addresses = ARENA_ARRAY(&batch->arena, uint64_t, count + 1);
     size_t slots = 1;
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(
@@ -166,9 +186,7 @@ static void check_group(const struct group *group)
 
 void batch_resolve(struct batch *batch, struct context *context, bool is_last)
 {
-    struct run run = {.batch = batch,
-                      .is_last = is_last && !batch->keeps_dies &&
-                                 batch->needs.detail != DETAIL_DECLARATIONS};
+    struct run run = {.batch = batch, .is_last = is_last && !batch->needs.dies};
     deduplicate(&run, &context->worker->scratch);
     batch->locations = ARENA_ARRAY(&batch->arena, struct location, batch->slot_count);
     batch->symbols = ARENA_ARRAY(&batch->arena, struct symbol *, batch->slot_count);
@@ -179,6 +197,9 @@ void batch_resolve(struct batch *batch, struct context *context, bool is_last)
         if (module_is_intact(run.groups.items[i].module))
             module_prepare(run.groups.items[i].module);
     pool_for(context->worker, run.groups.count, resolve_group, &run);
+    if (batch->head_start.work)
+        pool_withdraw(context->worker->pool, &batch->head_start);
+    batch->head_start.work = NULL;
     for (size_t i = 0; i < run.groups.count; i++)
         check_group(&run.groups.items[i]);
 }

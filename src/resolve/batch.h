@@ -29,21 +29,24 @@ struct answer {
 struct needs {
     enum detail detail;
     bool symbols;
+    bool dies; /* For dwarf/details.h. */
 };
 
-/* Zeroed, but for its needs, it is empty. */
 struct batch {
     struct needs needs;
     struct arena arena; /* For anything that need last only as long as the batch. */
     struct arena request_memory;
     VECTOR(struct request) requests;
-    bool keeps_dies; /* Printing is going to use dwarf/details.h. */
+    size_t limit;            /* With so many requests, it is full. */
+    struct share head_start; /* For an idle thread, while input is still being read. */
 
     /* One for each distinct address, after one that stands for no answer. */
     size_t slot_count;
     struct location *locations;
     struct symbol **symbols;
 };
+
+void batch_init(struct batch *batch, struct needs needs);
 
 void batch_make_room(struct batch *batch);
 
@@ -56,15 +59,9 @@ static inline size_t batch_add(struct batch *batch, struct request request)
     return batch->requests.count++;
 }
 
-/* A larger batch than this gains nothing, unless its module is large too. */
-enum { BATCH_USUAL_LIMIT = 200 * 1000 };
-
-size_t batch_limit(const struct batch *batch);
-
 static inline bool batch_is_full(const struct batch *batch)
 {
-    return batch->requests.count >= BATCH_USUAL_LIMIT &&
-           batch->requests.count >= batch_limit(batch);
+    return batch->requests.count >= batch->limit;
 }
 
 /* On the main thread. With IS_LAST, the modules can answer no further batch. */
