@@ -3,8 +3,14 @@
 #include "filter/filter.h"
 #include "output/prefetch.h"
 
+#include <sys/param.h>
+
 enum {
     BATCH_SIZE = 16 * MIB,
+    /* Matching is most of the work, so threads share it: a round of lines at a time. */
+    ROUND_SIZE = 256 * KIB,
+    PARTS_PER_ROUND = 16,
+    LINES_PER_THREAD = 128,
     /* No producer's frames come on longer lines, and patterns are slow to fail on them. */
     MAX_SCANNED_SIZE = 64 * KIB,
 };
@@ -14,8 +20,11 @@ enum {
 #define NO_COLOUR "\033[m"
 
 struct log_line {
-    struct text raw, ending;
-    size_t first_request, end_request;
+    struct text raw;
+    uint32_t text_start, text_end; /* In `raw`. The line's ending follows. */
+    bool is_scanned;
+    uint32_t match_count;
+    uint32_t first_request, end_request;
 };
 
 struct annotator {
@@ -24,63 +33,128 @@ struct annotator {
     struct crash_log log;
     VECTOR(struct log_line) lines; /* In the batch's arena. */
     bool is_sealed;
+
+    /* The lines from this one on are still to be scanned. */
+    size_t round_start, round_size, part_count;
+    struct crash_matches parts[PARTS_PER_ROUND], rescanned;
+
     bool in_backtrace;
     bool last_was_answered;
 };
 
-static bool applies(const struct annotator *annotator, const struct crash_format *format)
+static struct text text_in(const struct log_line *line)
 {
-    return format->condition != IN_BACKTRACE || annotator->in_backtrace;
+    return text_between(line->raw.data + line->text_start, line->raw.data + line->text_end);
 }
 
-static void scan(struct annotator *annotator, struct text text, struct batch *batch)
+static struct log_line *first_of_part(const struct annotator *annotator, size_t part)
 {
-    const size_t first_request = batch->requests.count;
-    bool has_frames = false, announces_backtrace = false;
-    for (size_t row = 0; row < crash_format_count && !has_frames; row++) {
-        const struct crash_format *format = &crash_formats[row];
-        struct crash_match match;
+    const size_t count = annotator->lines.count - annotator->round_start;
+    return annotator->lines.items + annotator->round_start + count * part / annotator->part_count;
+}
+
+/* Guesses that no line is in a backtrace, which is all that matching needs of the lines before. */
+static void scan_part(void *context, size_t part, struct worker *worker)
+{
+    (void)worker;
+    struct annotator *annotator = context;
+    /* A copy, so that threads do not share the cache line of its count. */
+    struct crash_matches matches = annotator->parts[part];
+    matches.all.count = 0;
+    const struct log_line *end = first_of_part(annotator, part + 1);
+    for (struct log_line *line = first_of_part(annotator, part); line < end; line++) {
+        const size_t before = matches.all.count;
+        if (line->is_scanned)
+            crash_scan(annotator->scanner, text_in(line), false, &matches);
+        line->match_count = (uint32_t)(matches.all.count - before);
+    }
+    annotator->parts[part] = matches;
+}
+
+/* Acts on the matches in one line, which start at number FIRST. */
+static void interpret(struct annotator *annotator, const struct log_line *line,
+                      struct crash_matches *matches, size_t first, struct batch *batch)
+{
+    size_t end = first + line->match_count;
+    if (annotator->in_backtrace) {
+        matches = &annotator->rescanned;
+        matches->all.count = first = 0;
+        crash_scan(annotator->scanner, text_in(line), true, matches);
+        end = matches->all.count;
+    }
+
+    bool has_frames = false, announces_backtrace = false, is_answered = false;
+    for (size_t i = first; i < end; i++) {
+        struct crash_match *match = &matches->all.items[i];
+        const struct crash_format *format = match->format;
         struct request request;
-        for (size_t at = 0; applies(annotator, format) &&
-                            crash_scanner_next(annotator->scanner, row, text, &at, &match);) {
-            has_frames |= format->meaning < FIRST_CONTEXT;
-            if (format->meaning == TELLS_BACKTRACE)
-                annotator->in_backtrace = announces_backtrace = true;
-            else if (format->meaning >= FIRST_CONTEXT)
-                crash_log_note(&annotator->log, &match);
-            else if ((format->condition != IF_NOT_ANSWERED || !annotator->last_was_answered) &&
-                     crash_frame_request(&annotator->log, &match, &request))
-                batch_add(batch, request);
+        has_frames |= format->meaning < FIRST_CONTEXT;
+        if (format->meaning == TELLS_BACKTRACE) {
+            announces_backtrace = true;
+        } else if (format->meaning >= FIRST_CONTEXT) {
+            crash_log_note(&annotator->log, match);
+        } else if ((format->condition != IF_NOT_ANSWERED || !annotator->last_was_answered) &&
+                   crash_frame_request(&annotator->log, match, &request)) {
+            batch_add(batch, request);
+            is_answered = request.ref && request.ref->module;
         }
     }
-    annotator->in_backtrace &= has_frames || announces_backtrace;
-    const struct request *last = batch->requests.count > first_request
-                                     ? &batch->requests.items[batch->requests.count - 1]
-                                     : NULL;
-    annotator->last_was_answered = last && last->ref && last->ref->module;
+    annotator->in_backtrace = announces_backtrace || (annotator->in_backtrace && has_frames);
+    annotator->last_was_answered = is_answered;
+}
+
+static void finish_round(struct annotator *annotator, struct batch *batch)
+{
+    const size_t count = annotator->lines.count - annotator->round_start;
+    annotator->part_count = MIN(howmany(count, LINES_PER_THREAD), PARTS_PER_ROUND);
+    pool_for(annotator->log.kernel.catalog->context->worker, annotator->part_count, scan_part,
+             annotator);
+    for (size_t part = 0; part < annotator->part_count; part++) {
+        const struct log_line *end = first_of_part(annotator, part + 1);
+        size_t first_match = 0;
+        for (struct log_line *line = first_of_part(annotator, part); line < end; line++) {
+            line->first_request = (uint32_t)batch->requests.count;
+            if (line->is_scanned)
+                interpret(annotator, line, &annotator->parts[part], first_match, batch);
+            line->end_request = (uint32_t)batch->requests.count;
+            first_match += line->match_count;
+        }
+    }
+    annotator->round_start = annotator->lines.count;
+    annotator->round_size = 0;
+}
+
+static void open_batch(struct annotator *annotator)
+{
+    if (annotator->is_sealed) {
+        annotator->lines = (typeof(annotator->lines)){0};
+        annotator->round_start = 0;
+        annotator->is_sealed = false;
+    }
 }
 
 static void take(struct filter *filter, const struct line *line, struct batch *batch)
 {
     struct annotator *annotator = (struct annotator *)filter;
-    if (annotator->is_sealed)
-        annotator->lines = (typeof(annotator->lines)){0};
-    annotator->is_sealed = false;
-    const size_t first_request = batch->requests.count;
-    if (line->kind == LINE_WHOLE && line->text.size <= MAX_SCANNED_SIZE)
-        scan(annotator, line->text, batch);
-    VECTOR_PUSH(
-        &batch->arena, &annotator->lines,
-        (struct log_line){line->raw, line_ending(line), first_request, batch->requests.count});
+    open_batch(annotator);
+    const uint32_t start = (uint32_t)(line->text.data - line->raw.data);
+    VECTOR_PUSH(&batch->arena, &annotator->lines,
+                (struct log_line){line->raw, start, start + (uint32_t)line->text.size,
+                                  .is_scanned = line->kind == LINE_WHOLE &&
+                                                line->text.size <= MAX_SCANNED_SIZE});
+    annotator->round_size += line->raw.size;
+    if (annotator->round_size >= ROUND_SIZE)
+        finish_round(annotator, batch);
 }
 
 static size_t seal(struct filter *filter, struct batch *batch, bool is_last)
 {
-    (void)batch, (void)is_last;
+    (void)is_last;
     struct annotator *annotator = (struct annotator *)filter;
-    const size_t count = annotator->is_sealed ? 0 : annotator->lines.count;
+    open_batch(annotator);
+    finish_round(annotator, batch);
     annotator->is_sealed = true;
-    return count;
+    return annotator->lines.count;
 }
 
 static void paint(const struct printer *printer, struct text colour)
@@ -118,7 +192,8 @@ static void print_levels(const struct printer *printer, const struct answer *ans
 static void print_line(const struct printer *printer, const struct log_line *line)
 {
     buffer_add(printer->out, line->raw);
-    bool is_ended = line->ending.size > 0;
+    const struct text ending = text_after(line->raw, line->text_end);
+    bool is_ended = ending.size > 0;
     for (size_t i = line->first_request; i < line->end_request; i++) {
         prefetch_answer(printer->batch, i);
         const struct request *request = &printer->batch->requests.items[i];
@@ -130,7 +205,7 @@ static void print_line(const struct printer *printer, const struct log_line *lin
         is_ended = true;
         const bool has_company = line->end_request - line->first_request > 1;
         print_levels(printer, &answer, has_company ? request->input : TEXT(""),
-                     line->ending.size ? line->ending : TEXT("\n"));
+                     ending.size ? ending : TEXT("\n"));
     }
 }
 

@@ -16,7 +16,8 @@ const char *const crash_field_names[FIELD_COUNT] = {
 #define BUILD_ID "(?: \\(BuildId: " HEX("id") "\\))?"
 #define BRACKETED_PC "(?: )?\\[" PC "\\]"
 #define HEAD "(?:^|\\G)(?<head>.*?[^\\s()\"])"
-#define MODULE_IN_BRACKETS "\\((?<module>/.*?|[^\\s()]+?)(?: \\(deleted\\))?"
+#define PATH "/[^\\s+]*+(?:.[^\\s+]*+)*?" /* Up to a blank or a plus. */
+#define MODULE_IN_BRACKETS "\\((?<module>" PATH "|[^\\s()]+?)(?: \\(deleted\\))?"
 #define FAULT "\\bip:?(?: )?" HEX("pc") " sp\\b.*? in (?<module>.+?)"
 #define KERNEL_SYMBOL "(?<![\\w.$])(?<symbol>[a-z_][\\w.$]*+)\\+" NUMBER "/0x" HEX("size")
 #define KERNEL_MODULE "(?: \\[(?<module>[\\w-]++)(?: " HEX("id") ")?\\])?"
@@ -100,3 +101,4 @@ const struct crash_format crash_formats[] = {
 // clang-format on
 
 const size_t crash_format_count = sizeof crash_formats / sizeof *crash_formats;
+_Static_assert(sizeof crash_formats / sizeof *crash_formats <= 64, "a set of rows is one word");

@@ -59,7 +59,7 @@ enum crash_condition {
 };
 
 struct crash_format {
-    const char *clue; /* Every match has this in it. The rarer its first character, the better. */
+    const char *clue; /* Every match has this in it. The rarer its start, the better. */
     const char *pattern;
     enum crash_meaning meaning;
     enum crash_callers callers;

@@ -5,30 +5,41 @@
 
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
+#include <stdatomic.h>
 
 enum { MAX_GROUPS = 16, MAX_STEPS = 200 * 1000 };
 
 struct compiled {
-    pcre2_code *code; /* NULL until a line has the row's clue. */
+    struct text clue;
+    atomic_bool is_ready; /* The rest waits until a line has the clue. */
+    pcre2_code *code;
     uint32_t group_count;
     uint8_t field_of_group[MAX_GROUPS];
 };
 
 struct crash_scanner {
-    struct arena *arena;
     struct compiled *rows;
-    pcre2_match_data *data;
     pcre2_match_context *limits;
+    pthread_mutex_t compiling;
+    /* For each byte, the rows whose clues may have it first, second and third. */
+    uint64_t rows_with[3][256];
 };
 
 struct crash_scanner *crash_scanner_create(struct arena *arena)
 {
     struct crash_scanner *scanner = ARENA_NEW(
-        arena, struct crash_scanner, arena, ARENA_ZEROS(arena, struct compiled, crash_format_count),
-        pcre2_match_data_create(MAX_GROUPS, NULL), pcre2_match_context_create(NULL));
-    if (!scanner->data || !scanner->limits)
+        arena, struct crash_scanner, ARENA_ZEROS(arena, struct compiled, crash_format_count),
+        pcre2_match_context_create(NULL), .compiling = PTHREAD_MUTEX_INITIALIZER);
+    if (!scanner->limits)
         report_fatal("out of memory");
     pcre2_set_match_limit(scanner->limits, MAX_STEPS);
+    for (size_t row = 0; row < crash_format_count; row++) {
+        const struct text clue = scanner->rows[row].clue = text_of(crash_formats[row].clue);
+        for (size_t at = 0; at < COUNT_OF(scanner->rows_with); at++)
+            for (size_t byte = 0; byte <= UINT8_MAX; byte++)
+                if (at >= clue.size || (uint8_t)clue.data[at] == byte)
+                    scanner->rows_with[at][byte] |= 1ULL << row;
+    }
     return scanner;
 }
 
@@ -46,8 +57,12 @@ static void name_groups(struct compiled *row)
                 row->field_of_group[entry[1]] = (uint8_t)field;
 }
 
-static void compile(struct compiled *row, const char *pattern, struct arena *arena)
+static void compile(struct crash_scanner *scanner, struct compiled *row, const char *pattern,
+                    struct arena *arena)
 {
+    LOCK_SCOPE(&scanner->compiling);
+    if (row->is_ready)
+        return;
     struct buffer source = {.arena = arena};
     for (const char *next = pattern; *next; next++)
         buffer_add(&source, *next == ' ' ? TEXT("[ \\t]++") : (struct text){next, 1});
@@ -58,30 +73,63 @@ static void compile(struct compiled *row, const char *pattern, struct arena *are
         report_fatal("cannot compile the pattern %s: error %d", pattern, error);
     pcre2_jit_compile(row->code, PCRE2_JIT_COMPLETE);
     name_groups(row);
+    row->is_ready = true;
 }
 
-bool crash_scanner_next(struct crash_scanner *scanner, size_t row, struct text line,
-                        size_t *position, struct crash_match *match)
+/* Adds every match of one ROW. Returns whether there was any. */
+static bool match_row(struct crash_scanner *scanner, size_t row, struct text line,
+                      struct crash_matches *matches)
 {
     const struct crash_format *format = &crash_formats[row];
     struct compiled *compiled = &scanner->rows[row];
-    if (!text_find(text_after(line, *position), text_of(format->clue)))
-        return false;
-    if (!compiled->code)
-        compile(compiled, format->pattern, scanner->arena);
-    const int count = pcre2_match(compiled->code, (PCRE2_SPTR)line.data, line.size, *position, 0,
-                                  scanner->data, scanner->limits);
-    if (count <= 0)
-        return false;
+    const size_t before = matches->all.count;
+    for (size_t at = 0; text_find(text_after(line, at), compiled->clue);) {
+        if (!compiled->is_ready)
+            compile(scanner, compiled, format->pattern, &matches->arena);
+        const int count = pcre2_match(compiled->code, (PCRE2_SPTR)line.data, line.size, at, 0,
+                                      matches->data, scanner->limits);
+        if (count <= 0)
+            break;
+        const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(matches->data);
+        at = bounds[1];
+        struct crash_match match = {format, {line.data + bounds[0], bounds[1] - bounds[0]}, {{0}}};
+        for (size_t group = 1; group < (size_t)count; group++)
+            if (bounds[2 * group] != PCRE2_UNSET)
+                match.fields[compiled->field_of_group[group]] =
+                    text_between(line.data + bounds[2 * group], line.data + bounds[2 * group + 1]);
+        VECTOR_PUSH(&matches->arena, &matches->all, match);
+    }
+    return matches->all.count > before;
+}
 
-    const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(scanner->data);
-    *match = (struct crash_match){format, {line.data + bounds[0], bounds[1] - bounds[0]}, {{0}}};
-    for (size_t group = 1; group < (size_t)count; group++)
-        if (bounds[2 * group] != PCRE2_UNSET)
-            match->fields[compiled->field_of_group[group]] =
-                text_between(line.data + bounds[2 * group], line.data + bounds[2 * group + 1]);
-    *position = bounds[1];
-    return true;
+/* The set of rows whose clues may be in LINE, from one pass over it. */
+static uint64_t likely_rows(const struct crash_scanner *scanner, struct text line)
+{
+    uint64_t with_one = 0, with_two = 0, with_three = 0;
+    for (size_t i = 0; i < line.size; i++) {
+        const uint8_t byte = (uint8_t)line.data[i];
+        with_three |= with_two & scanner->rows_with[2][byte];
+        with_two = with_one & scanner->rows_with[1][byte];
+        with_one = scanner->rows_with[0][byte];
+    }
+    return with_one | with_two | with_three;
+}
+
+void crash_scan(struct crash_scanner *scanner, struct text line, bool in_backtrace,
+                struct crash_matches *matches)
+{
+    if (!matches->data && !(matches->data = pcre2_match_data_create(MAX_GROUPS, NULL)))
+        report_fatal("out of memory");
+    for (uint64_t rows = likely_rows(scanner, line); rows; rows &= rows - 1) {
+        const size_t row = (size_t)__builtin_ctzll(rows);
+        const struct crash_format *format = &crash_formats[row];
+        if ((format->condition == IN_BACKTRACE && !in_backtrace) ||
+            !match_row(scanner, row, line, matches))
+            continue;
+        if (format->meaning < FIRST_CONTEXT)
+            return;
+        in_backtrace |= format->meaning == TELLS_BACKTRACE;
+    }
 }
 
 uint64_t crash_match_hex(const struct crash_match *match, enum crash_field field)

@@ -13,9 +13,17 @@ struct crash_match {
 
 struct crash_scanner *crash_scanner_create(struct arena *arena);
 
-/* Finds the next match of row number ROW in LINE, from *POSITION on, and moves that past it. */
-bool crash_scanner_next(struct crash_scanner *scanner, size_t row, struct text line,
-                        size_t *position, struct crash_match *match);
+/* The matches in some lines. Each thread needs its own. Zeroed, it is empty. */
+struct crash_matches {
+    VECTOR(struct crash_match) all;
+    struct arena arena;
+    struct pcre2_real_match_data_8 *data;
+};
+
+/* Adds what LINE matches, in the order of the rows. IN_BACKTRACE is whether the lines
+ * before it have announced one. Any thread may call this. */
+void crash_scan(struct crash_scanner *scanner, struct text line, bool in_backtrace,
+                struct crash_matches *matches);
 
 /* Zero if the field is absent. */
 uint64_t crash_match_hex(const struct crash_match *match, enum crash_field field);
