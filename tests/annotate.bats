@@ -125,6 +125,20 @@ EOF
     has "$output" "refused, since its build ID"
 }
 
+# bats test_tags=threads
+@test "a long log, which threads share, reads as its parts do" {
+    prepare
+    printf '%s\n' "the mask is $fault" Backtrace: "db[7]: $fault" "db[7]: $file+$before" "#0 0x1 ($file+$fault)" \
+        finished "the mask is $before" >part
+    same "$(added -e "$file" <part)" "$faulting $calling $faulting"
+    repeat() { python3 -c 'import sys; print(sys.stdin.read() * 20000, end="")'; }
+    addrsweep --annotate -e "$file" <part | repeat >wanted
+    repeat <part >log
+    for jobs in 1 4; do
+        addrsweep --annotate --jobs=$jobs -e "$file" <log | cmp - wanted
+    done
+}
+
 @test "ceph, which names functions demangled" {
     file=$(case_file busy)
     after=0x$(objdump -dC "$file" | sed -n '/<app::hot.*>:/,$p' | grep -m1 -A1 'call.*app::step' | sed -nE '2s/ *(\w+):.*/\1/p')

@@ -75,11 +75,16 @@ shuffled() {
     printf 'function%d\n' {40..1..3} >names
     addrsweep -f -e plain <names >wanted
     same "$(sed -n 1,2p wanted)" $'described40\n/bulky/unit40.c:40'
+    for list in names wanted; do
+        python3 -c 'import sys; print(sys.stdin.read() * 3000, end="")' <$list >many-$list
+    done
     for file in zlib zstd; do
         for jobs in 1 2 8; do
             addrsweep --jobs=$jobs -f -e $file <names | cmp - wanted
         done
         python3 "$tests/tools/lockstep.py" addrsweep -af -e $file <names | grep -v ^0x | cmp - wanted
+        # So many that inflating starts while they are being read.
+        addrsweep --jobs=2 -f -e $file <many-names | cmp - many-wanted
     done
 }
 

@@ -9,6 +9,10 @@ units=$(dirname "$ADDRSWEEP")/tests/unit
     "$units/base"
 }
 
+@test "skimming a line program agrees with stepping through it" {
+    "$units/skim"
+}
+
 @test "the sweep and the line lookup agree with a plain reference built on libdw" {
     seed=0
     for build in "gcc -O2" "gcc -O1 -gdwarf-4" "gcc -O2 -gz" "gcc -O2 -flto -shared -fPIC" "clang-14 -O2" "clang-14 -O1 -gdwarf-4 -ffunction-sections"; do

@@ -9,7 +9,7 @@
 
 enum {
     /* Blocks of this size are mapped one by one, and go back to the kernel when freed. */
-    MAPPED_SIZE = 8 * MIB,
+    MAPPED_SIZE = 32 * MIB,
     HEAP_STEP = 4 * MIB,
     /* So much may lie free, to be used again without new page faults. */
     HEAP_SLACK = 128 * MIB,

@@ -1,4 +1,5 @@
-/* A hash table from 64-bit keys to pointers, kept in an arena. Zeroed, it is empty. */
+/* A hash table from 64-bit keys to pointers, kept in an arena. Zeroed, it is empty.
+ * Where the key is a hash and proves to be taken, callers go on to the next number. */
 #pragma once
 
 #include "base/arena.h"

@@ -3,7 +3,7 @@
 #include "dwarf/die.h"
 #include "dwarf/line_program.h"
 
-enum { LLVM_TAG_OFFSET = 0x3e03, MAX_LINKS = 32 };
+enum { LLVM_TAG_OFFSET = 0x3e03 };
 
 static struct maybe known(uint64_t value)
 {
@@ -37,7 +37,8 @@ static struct die_ref follow(struct die_ref ref, uint16_t name, struct worker *w
 /* The first DIE that has the attribute NAME, along the chain of origins from REF. */
 static struct die_ref holder_of(struct die_ref ref, uint16_t name, struct worker *worker)
 {
-    for (uint32_t links = 0; links < MAX_LINKS && ref.unit && !die_value(ref, name).form; links++) {
+    for (uint32_t links = 0; links < DIE_MAX_LINKS && ref.unit && !die_value(ref, name).form;
+         links++) {
         const struct die_ref origin = follow(ref, DW_AT_abstract_origin, worker);
         ref = origin.unit ? origin : follow(ref, DW_AT_specification, worker);
     }
@@ -98,7 +99,7 @@ static uint64_t element_count(struct die_ref array)
 static struct maybe size_of(struct die_ref type, struct worker *worker)
 {
     uint64_t count = 1;
-    for (uint32_t links = 0; links < MAX_LINKS && type.unit;
+    for (uint32_t links = 0; links < DIE_MAX_LINKS && type.unit;
          links++, type = follow(type, DW_AT_type, worker)) {
         const struct maybe size = constant(die_value(type, DW_AT_byte_size));
         const uint64_t pointer = type.unit->encoding.address_size;

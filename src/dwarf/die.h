@@ -5,6 +5,9 @@
 #include "dwarf/frame.h"
 #include "dwarf/unit.h"
 
+/* Real chains of references have a few links; a longer one than this is a cycle. */
+enum { DIE_MAX_LINKS = 32 };
+
 struct die {
     struct cursor values, specs;
     struct encoding encoding;

@@ -2,8 +2,7 @@
 
 #include "dwarf/line_program.h"
 
-/* Real chains have three or four links; a longer one is a cycle. */
-enum { MAX_LINKS = 16, SHARD_COUNT = 32 };
+enum { SHARD_COUNT = 32 };
 
 struct name_pool {
     struct {
@@ -92,7 +91,7 @@ static bool describe(struct description *found, struct die_ref ref, bool whole,
 {
     *found = (struct description){0};
     for (uint32_t links = 0; ref.unit; links++) {
-        if (links > MAX_LINKS)
+        if (links > DIE_MAX_LINKS)
             return unit_damaged(ref.unit, ref.offset, "cycle of references");
         if (!describe_link(found, &ref, whole, worker))
             return false;

@@ -4,7 +4,6 @@
 struct stack {
     struct text text;
     uint64_t weight;
-    struct stack *collision;
 };
 
 /* A sample is folded as its lines are printed, and so may span batches. */
@@ -115,20 +114,15 @@ static void add_frame(struct folder *folder, const struct printer *printer,
 
 static void count_stack(struct folder *folder, struct text text)
 {
-    const uint64_t key = text_hash(text);
-    struct stack *first = table_find(&folder->by_hash, key);
-    struct stack *stack = first;
-    while (stack && !text_equals(stack->text, text))
-        stack = stack->collision;
+    uint64_t key = text_hash(text);
+    struct stack *stack = NULL;
+    while ((stack = table_find(&folder->by_hash, key)) && !text_equals(stack->text, text))
+        key++;
     if (!stack) {
         stack = ARENA_NEW(folder->arena, struct stack,
-                          {arena_string(folder->arena, text.data, text.size), text.size}, 0,
-                          first ? first->collision : NULL);
+                          .text = {arena_string(folder->arena, text.data, text.size), text.size});
         VECTOR_PUSH(folder->arena, &folder->stacks, stack);
-        if (first)
-            first->collision = stack;
-        else
-            table_add(&folder->by_hash, key, stack, folder->arena);
+        table_add(&folder->by_hash, key, stack, folder->arena);
     }
     stack->weight += folder->weight;
 }

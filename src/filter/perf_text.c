@@ -14,14 +14,12 @@ static void print_source_line(const struct printer *printer, struct place place,
     buffer_add(printer->out, ending);
 }
 
-/* Prints the inlined levels of an answer, each after LEAD. Returns the outermost level. */
-static struct level print_inlined(const struct printer *printer, const struct answer *answer,
-                                  const struct perf_frame *frame, struct text lead,
-                                  struct text ending)
+/* Prints the inlined levels of an answer, each after LEAD. */
+static void print_inlined(const struct printer *printer, const struct answer *answer,
+                          const struct perf_frame *frame, struct text lead, struct text ending)
 {
     struct buffer *out = printer->out;
-    struct level level = level_first(answer);
-    for (; level_is_inlined(&level); level_next(&level)) {
+    for (struct level level = level_first(answer); level_is_inlined(&level); level_next(&level)) {
         buffer_add(out, lead);
         buffer_add_char(out, ' ');
         print_name(printer, level.frame->name);
@@ -31,7 +29,6 @@ static struct level print_inlined(const struct printer *printer, const struct an
         buffer_add(out, ending);
         print_source_line(printer, level.place, ending);
     }
-    return level;
 }
 
 static void print_frame(const struct printer *printer, const struct perf_line *line)
@@ -39,7 +36,7 @@ static void print_frame(const struct printer *printer, const struct perf_line *l
     struct buffer *out = printer->out;
     const struct perf_frame *frame = &line->site->frame;
     const struct answer answer = perf_site_answer(printer->batch, line->site);
-    struct level level = level_first(&answer);
+    const struct level level = level_first(&answer);
     const bool has_inlined = level_is_inlined(&level);
     if (!has_inlined && !(printer->style->source_lines && level.place.file)) {
         buffer_add(out, line->raw);
@@ -49,15 +46,12 @@ static void print_frame(const struct printer *printer, const struct perf_line *l
     const bool is_ended = line->raw.size > line->text_size;
     const struct text ending = is_ended ? text_after(line->raw, line->text_size) : TEXT("\n");
     if (line->kind == PERF_FRAME)
-        level =
-            print_inlined(printer, &answer, frame,
-                          text_between(line->site->text.data, text_end(frame->ip_text)), ending);
+        print_inlined(printer, &answer, frame,
+                      text_between(line->site->text.data, text_end(frame->ip_text)), ending);
     buffer_add(out, line->raw);
     if (!is_ended && (printer->style->source_lines || line->kind == PERF_SAMPLE))
         buffer_add(out, ending);
-    while (level_next(&level)) {
-    }
-    print_source_line(printer, level.place, ending);
+    print_source_line(printer, level_last(&answer).place, ending);
 
     /* Whatever follows a header belongs to its sample, so here they cannot come first. */
     if (line->kind == PERF_SAMPLE) {

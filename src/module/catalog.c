@@ -11,7 +11,6 @@
 struct named {
     struct text path, hex;
     struct module_ref ref;
-    struct named *collision;
 };
 
 /* A file that has been opened, or has failed to. */
@@ -212,23 +211,17 @@ static struct module_ref resolve(struct catalog *catalog, const struct named *na
 
 const struct module_ref *catalog_find(struct catalog *catalog, struct text path, struct text hex)
 {
-    const uint64_t key = text_hash(path) + (hex.size ? 3 * text_hash(hex) : 0);
-    struct named *first = table_find(&catalog->by_name, key);
-    for (struct named *named = first; named; named = named->collision)
-        if (text_equals(named->path, path) && text_equals(named->hex, hex))
-            return &named->ref;
+    uint64_t key = text_hash(path) + (hex.size ? 3 * text_hash(hex) : 0);
+    for (const struct named *known; (known = table_find(&catalog->by_name, key)); key++)
+        if (text_equals(known->path, path) && text_equals(known->hex, hex))
+            return &known->ref;
 
     struct arena *arena = arena_of(catalog);
     struct named *named = ARENA_NEW(arena, struct named,
                                     .path = {arena_string(arena, path.data, path.size), path.size},
                                     .hex = {arena_string(arena, hex.data, hex.size), hex.size});
     named->ref = resolve(catalog, named);
-    if (first) {
-        named->collision = first->collision;
-        first->collision = named;
-    } else {
-        table_add(&catalog->by_name, key, named, arena);
-    }
+    table_add(&catalog->by_name, key, named, arena);
     return &named->ref;
 }
 

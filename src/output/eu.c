@@ -43,9 +43,7 @@ static void print_function(const struct printer *printer, const struct answer *a
         print_inlined_head(printer, level.frame);
         if (style->symbols)
             return;
-        while (!answer->symbol && level_next(&level)) {
-        }
-        name = answer_symbol_name(answer) ?: level.frame->name;
+        name = answer_symbol_name(answer) ?: level_last(answer).frame->name;
     } else if (style->symbols && (!level.frame || level_prefers_symbol(answer, &level))) {
         return; /* The symbol is about to be printed anyway. */
     }

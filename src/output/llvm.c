@@ -23,8 +23,8 @@ static struct llvm_frame frame_at(const struct style *style, const struct answer
         return frame;
     }
     /* Asked for no inlines, it gives the innermost line but the outermost name. */
-    while (!style->inlines && !style->gnu_places && level_next(&level)) {
-    }
+    if (!style->inlines && !style->gnu_places)
+        level = level_last(answer);
     frame.name = level_linker_name(answer, &level);
     if (!frame.place.file && !level_is_inlined(&level) && answer->symbol && answer->symbol->file)
         frame.file_from = answer->symbol;
@@ -48,10 +48,8 @@ static bool next_frame(const struct style *style, const struct answer *answer,
 
 static local_vector locals_of(const struct printer *printer, const struct answer *answer)
 {
-    struct level level = level_first(answer);
-    while (level_next(&level)) {
-    }
-    return level.frame ? frame_locals(level.frame, printer->worker) : (local_vector){0};
+    const struct frame *frame = level_last(answer).frame;
+    return frame ? frame_locals(frame, printer->worker) : (local_vector){0};
 }
 
 static void print_code(const struct printer *printer, const struct answer *answer)

@@ -93,6 +93,14 @@ static inline bool level_next(struct level *level)
     return true;
 }
 
+static inline struct level level_last(const struct answer *answer)
+{
+    struct level level = level_first(answer);
+    while (level_next(&level)) {
+    }
+    return level;
+}
+
 static inline struct name *answer_symbol_name(const struct answer *answer)
 {
     return answer->symbol ? &answer->symbol->name : NULL;

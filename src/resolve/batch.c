@@ -5,10 +5,15 @@
 enum {
     /* Below this many addresses, looking up symbols is quicker than waking a thread. */
     FEW_ADDRESSES = 1024,
+
+    FIRST_LIMIT = 16 * 1024,
     /* A larger batch than this gains nothing, unless its module is large too. */
     USUAL_LIMIT = 200 * 1000,
     LARGE_LIMIT = 1200 * 1000,
     LARGE_DWARF_SIZE = 32 * MIB,
+
+    /* About what a batch of the usual size is going to need. */
+    USUAL_MEMORY = 8 * MIB,
 };
 
 /* One module's part of the batch. */
@@ -27,7 +32,7 @@ struct run {
 
 void batch_init(struct batch *batch, struct needs needs)
 {
-    *batch = (struct batch){.needs = needs, .limit = LARGE_LIMIT};
+    *batch = (struct batch){.needs = needs, .limit = FIRST_LIMIT};
 }
 
 static struct module *module_of(const struct request *request)
@@ -36,37 +41,39 @@ static struct module *module_of(const struct request *request)
     return module && !request->is_bad && module_holds(module, request->address) ? module : NULL;
 }
 
+void batch_make_room(struct batch *batch)
+{
+    /* Room that is never touched costs nothing, and doubling would cost twice the memory. */
+    VECTOR_RESERVE(&batch->request_memory, &batch->requests,
+                   batch->requests.count < FEW_ADDRESSES ? FEW_ADDRESSES : LARGE_LIMIT);
+}
+
 static void anticipate(void *context, struct worker *worker)
 {
     (void)worker;
     dwarf_anticipate(context);
+    /* The heap keeps these pages, and so spares the sort its faults. */
+    AUTO_FREE void *block = memory_allocate(USUAL_MEMORY);
+    memory_populate(block, USUAL_MEMORY);
 }
 
-/* A batch that has come this far is going to be long. Takes its latest module as typical. */
-static void expect_many(struct batch *batch)
+bool batch_raise_limit(struct batch *batch)
 {
-    struct module *module = module_of(&batch->requests.items[batch->requests.count - 1]);
+    if (batch->limit != FIRST_LIMIT)
+        return false;
+    struct module *module = module_of(&batch->requests.items[FIRST_LIMIT - 1]);
     if (module)
         module_prepare(module);
-    if (!module || !module->dwarf)
-        return;
+    struct dwarf *dwarf = module ? module->dwarf : NULL;
 
     /* If one batch is the last, what is learnt of a module need not be kept. That is
      * worth a batch's memory where the module's would be more. */
-    if (dwarf_size(module->dwarf) < LARGE_DWARF_SIZE)
-        batch->limit = USUAL_LIMIT;
-    batch->head_start = (struct share){anticipate, module->dwarf, .vacancies = 1};
-    pool_offer(module->context->worker->pool, &batch->head_start);
-}
-
-void batch_make_room(struct batch *batch)
-{
-    const size_t count = batch->requests.count;
-    if (count == FEW_ADDRESSES)
-        expect_many(batch);
-    /* Room that is never touched costs nothing, and doubling would cost twice the memory. */
-    VECTOR_RESERVE(&batch->request_memory, &batch->requests,
-                   count < FEW_ADDRESSES ? FEW_ADDRESSES : LARGE_LIMIT);
+    batch->limit = dwarf && dwarf_size(dwarf) < LARGE_DWARF_SIZE ? USUAL_LIMIT : LARGE_LIMIT;
+    if (dwarf) {
+        batch->head_start = (struct share){anticipate, dwarf, .vacancies = 1};
+        pool_offer(module->context->worker->pool, &batch->head_start);
+    }
+    return batch->requests.count < batch->limit;
 }
 
 /* Sorts the requests that have a module by its number, and then by address. Each pair

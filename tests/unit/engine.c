@@ -110,7 +110,8 @@ static void batches_agree_with_the_reference(void **state)
     const struct placed_section *text = layout_find_named(&module->layout, TEXT(".text"));
     Dwarf *dwarf = dwarf_begin(open(subject->path, O_RDONLY), DWARF_C_READ);
 
-    struct batch batch = {.needs = {DETAIL_FRAMES, false}};
+    struct batch batch;
+    batch_init(&batch, (struct needs){.detail = DETAIL_FRAMES});
     size_t deep_stacks = 0;
     for (size_t round = 1; round <= BATCHES; round++) {
         /* Some batches are spread over the file, and some crowd into one function. */
@@ -131,6 +132,7 @@ static void batches_agree_with_the_reference(void **state)
     assert_true(deep_stacks > BATCHES);
     assert_false(report.failed);
     arena_destroy(&batch.arena);
+    arena_destroy(&batch.request_memory);
     dwarf_end(dwarf);
 }
 
