@@ -55,3 +55,8 @@ def write(path: Path, lines):
 
 def write_addresses(path, pairs, shift=0):
     return write(path, (f"{start + offset + shift:#x}" for (start, _, _), offset in pairs))
+
+
+def write_misses(path, pairs):
+    """The same addresses, moved out of the module."""
+    return write_addresses(path, pairs, shift=-(1 << 40) if pairs[0][0][0] >> 63 else 1 << 40)

@@ -27,7 +27,7 @@ def variants(bench, binary, pairs):
     yield "`-afiC`", plain, addresses
     yield "`--jobs=1`", [*plain, "--jobs=1"], addresses
     yield "through a pipe", f"cat | {shlex.join(map(str, plain))}", addresses
-    yield "addresses that all miss", plain, corpus.write_addresses(home / "misses", pairs, shift=-(1 << 40) if pairs[0][0][0] >> 63 else 1 << 40)
+    yield "addresses that all miss", plain, corpus.write_misses(home / "misses", pairs)
     yield "`-x`", [*plain, "-x"], addresses
     yield "JSON", [*plain, "--format=json"], addresses
     yield "GNU dialect", [program, "--dialect=gnu", *plain[1:]], addresses

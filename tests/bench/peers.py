@@ -1,22 +1,35 @@
 """addrsweep beside the fastest other symbolizer, on each binary and job."""
 
 import math
+import os
 import shutil
 import statistics
 import subprocess
+import time
 
 import corpus
 import measure
 
 NAMES = ["gimli-addr2line", "llvm-addr2line", "addr2line", "eu-addr2line"]
 JOBS = {"1": 1, "1,000": 1000, "100,000": 100_000, "1,000,000": 1_000_000, "1,000, one at a time": 1000}
+ROUNDS = 5
+
+
+def least_work(bench, binary, sample, threads):
+    """Seconds to inflate .debug_info or, if it is not compressed, to skim the units of SAMPLE."""
+    tools = bench.program.parent / "tests/bench"
+    start = time.perf_counter()
+    if subprocess.run([tools / "inflate", binary]).returncode == 0:
+        return time.perf_counter() - start
+    with sample.open() as stdin:
+        return float(subprocess.check_output([tools / "skim", binary], stdin=stdin)) / threads
 
 
 def race(bench, binary, functions, job):
     count = JOBS[job]
     # One address costs more or less with where it lies, so each round takes another.
     samples = [corpus.write_addresses(bench.home / f"sample{seed}", corpus.sample(functions, count, seed))
-               for seed in range(measure.ROUNDS if count == 1 else 1)]
+               for seed in range(ROUNDS if count == 1 else 1)]
     flags = ["-afiC", "-e", binary]
     _, memory, printed = measure.trial([bench.program, *flags], samples[0])
     assert printed == count
@@ -29,11 +42,17 @@ def race(bench, binary, functions, job):
             limit = min(limit, result[0] * 1.1 + 0.02)
     _, peer_memory, peer = min(finished)
 
-    run = measure.seconds if "time" not in job else lambda *arguments: measure.lockstep(*arguments)[0]
-    pairs = [[run([program, *flags], samples[turn % len(samples)]) for program in (bench.program, peer)]
-             for turn in range(measure.ROUNDS)]
-    ours, theirs = map(statistics.median, zip(*pairs))
-    return ours, memory, peer, theirs, peer_memory
+    is_lockstep = "time" in job
+    run = (lambda *arguments: measure.lockstep(*arguments)[0]) if is_lockstep else measure.seconds
+    misses = corpus.write_misses(bench.home / "misses", corpus.sample(functions, count))
+    threads = 1 if is_lockstep or count == 1 else len(os.sched_getaffinity(0))
+    turns = []
+    for turn in range(ROUNDS if count < 1_000_000 else measure.ROUNDS):
+        sample = samples[turn % len(samples)]
+        turns.append([run([bench.program, *flags], sample), run([peer, *flags], sample),
+                      run([bench.program, *flags], misses) + least_work(bench, binary, sample, threads)])
+    ours, theirs, limit = map(statistics.median, zip(*turns))
+    return ours, memory, peer, theirs, peer_memory, limit
 
 
 def chart(ratios):
@@ -63,17 +82,15 @@ def chart(ratios):
 def rows(bench, ratios):
     for name, binary in bench.binaries.items():
         functions = corpus.functions(binary)
-        inflate = [bench.program.parent / "tests/bench/inflate", binary]
-        floor = subprocess.run(inflate).returncode == 0 and measure.median(inflate)
         for job in JOBS:
-            ours, memory, peer, theirs, peer_memory = race(bench, binary, functions, job)
+            ours, memory, peer, theirs, peer_memory, limit = race(bench, binary, functions, job)
             ratios.setdefault(name, {})[job] = theirs / ours
             yield [name, job, measure.milliseconds(ours), f"{memory:.0f}", peer, measure.milliseconds(theirs),
-                   f"{peer_memory:.0f}", f"**{theirs / ours:.1f}x**", f"{ours / floor:.2f}x" if floor else ""]
+                   f"{peer_memory:.0f}", f"**{theirs / ours:.1f}x**", measure.milliseconds(limit), f"{ours / limit:.2f}x"]
 
 
 def report(bench):
     ratios = {}
-    text = measure.table(["Binary", "Addresses", "ms", "MB", "Fastest peer", "ms", "MB", "Speed-up", "Over inflating"], rows(bench, ratios))
+    text = measure.table(["Binary", "Addresses", "ms", "MB", "Fastest peer", "ms", "MB", "Speed-up", "Limit, ms", "Over it"], rows(bench, ratios))
     (bench.page.parent / "speed.svg").write_text(chart(ratios))
     return text

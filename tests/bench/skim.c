@@ -1,0 +1,77 @@
+/* usage: skim FILE <ADDRESSES
+ *
+ * Prints the seconds that one thread needs just to pass over the units that hold the
+ * addresses: their top-level DIEs and their line programs, with no ranges, names or output. */
+#include "base/report.h"
+#include "dwarf/line_skim.h"
+#include "dwarf/plan.h"
+
+#include <stdio.h>
+
+static bool skim_dies(const struct unit *unit)
+{
+    struct cursor cursor = unit_cursor(unit, unit->root);
+    while (cursor_left(&cursor)) {
+        cursor_prefetch(&cursor);
+        const uint64_t code = cursor_uleb(&cursor);
+        if (code == 0)
+            continue;
+        const struct abbrev *abbrev = abbrev_find(unit->abbrevs, code);
+        if (!abbrev)
+            return false;
+        const uint64_t sibling = abbrev_pass(abbrev, unit->encoding, &cursor, &(struct extent){0});
+        if (sibling && abbrev->role != ROLE_NAMESPACE)
+            unit_jump(unit, &cursor, sibling);
+    }
+    return !cursor.failed;
+}
+
+static bool skim_lines(struct unit *unit, struct worker *worker)
+{
+    const struct line_program *program = line_program_of(unit, worker);
+    if (!program->opcodes.next)
+        return !program->damaged;
+    const struct line_skimmer *skimmer = line_skimmer_for(program, &worker->lasting);
+    struct line_machine machine = line_machine_start(program);
+    while (line_machine_step(&machine))
+        if (!(machine.row.flags & ROW_END_SEQUENCE))
+            line_skim(skimmer, &machine);
+    return !machine.cursor.failed;
+}
+
+int main(int argc, char **argv)
+{
+    const char *problem = NULL;
+    struct image image;
+    if (argc != 2 || image_map(&image, image_open_file(argv[1], &problem), argv[1]))
+        return EXIT_FAILURE;
+    struct worker *worker = pool_create(1);
+    struct arena *arena = &worker->lasting;
+
+    VECTOR(struct pair) given = {0};
+    for (char line[64]; fgets(line, sizeof line, stdin);)
+        VECTOR_PUSH(arena, &given, (struct pair){strtoull(line, NULL, 16), 0});
+    sort_pairs(given.items, given.count, &worker->scratch);
+    VECTOR(uint64_t) addresses = {0};
+    for (size_t i = 0; i < given.count; i++)
+        if (i == 0 || given.items[i].key != given.items[i - 1].key)
+            VECTOR_PUSH(arena, &addresses, given.items[i].key);
+
+    struct damage damage = {.claimed = ATOMIC_FLAG_INIT};
+    struct unit_map map = {.file = file_create(sections_of(&image, false, arena), &damage, arena),
+                           .code = &(struct code){.low = 1, .high = UINT64_MAX}};
+    struct plan plan;
+    plan_init(&plan, &map, addresses.items, addresses.count, true, arena);
+    plan_start(&plan, worker);
+    double seconds = 0;
+    waiting_vector waiting = {0};
+    for (struct unit *unit; (unit = plan_next(&plan, &waiting, worker)); waiting.count = 0) {
+        const double start = report_clock();
+        if (waiting.count &&
+            !(unit_open(unit, worker) && skim_dies(unit) && skim_lines(unit, worker)))
+            return EXIT_FAILURE;
+        seconds += report_clock() - start;
+    }
+    printf("%f\n", seconds);
+    return EXIT_SUCCESS;
+}
