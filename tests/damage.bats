@@ -227,6 +227,18 @@ ends_with() {
     done
 }
 
+@test "a file that is cut short before a long list arrives costs no record" {
+    cp "$(case_file gcc-dwarf5)" app
+    python3 -c "print('$(address_of app main)\n' * 50000, end='')" >addresses
+    mkfifo list
+    addrsweep -e app --input=list >answers 2>messages &
+    # The binary is open by the time that the list is.
+    { truncate -s 100 app && cat addresses; } >list
+    status=0 && wait $! || status=$?
+    same $status 1
+    same "$(uniq -c answers | xargs)|$(<messages)" "50000 ??:0|addrsweep: app: changed while it was in use"
+}
+
 @test "hundreds of modules with separate debug files, and few descriptors" {
     for number in {1..120}; do
         mkdir "$number" && cp "$(case_file debuglink)" "$cases/debuglink.debug" "$number/"

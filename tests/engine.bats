@@ -94,3 +94,12 @@ shuffled() {
     python3 -c "print('$(address_of "$file" main)\n' * 2500000, end='')" >addresses
     same "$(addrsweep -s -e "$file" <addresses | uniq -c | sed 's/^ *//')" "2500000 $line"
 }
+
+@test "no stray address changes how long a batch gets" {
+    file=$(case_file gcc-dwarf5)
+    for stray in 0 16383 199999; do
+        python3 -c "for line in range(500000): print('ffffffffff' if line == $stray else '$(address_of "$file" main)')" >addresses
+        addrsweep --stats -e "$file" <addresses >/dev/null 2>stats
+        same "$(statistic 'distinct addresses' stats)" 3
+    done
+}

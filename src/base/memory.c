@@ -45,6 +45,13 @@ void memory_populate(const void *memory, size_t size)
     advise(memory, size, MADV_POPULATE_WRITE);
 }
 
+void memory_warm(size_t size)
+{
+    AUTO_FREE void *block = malloc(size);
+    if (block)
+        memory_populate(block, size);
+}
+
 void memory_discard(const void *memory, size_t size)
 {
     advise(memory, size, MADV_DONTNEED);
@@ -52,6 +59,11 @@ void memory_discard(const void *memory, size_t size)
 
 void memory_recycle(void *from, void *to, size_t size)
 {
-    if (mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, to) != to)
-        memory_discard(from, size);
+    if (mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, to) == to)
+        return;
+    /* Linux refuses before 5.7. It may also have failed after unmapping the destination. */
+    memory_discard(from, size);
+    if (mmap(to, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) !=
+        to)
+        report_fatal("out of memory");
 }

@@ -31,6 +31,9 @@ void *memory_allocate(size_t size);
 /* Faults the whole pages of a block in, and leaves their contents alone. */
 void memory_populate(const void *memory, size_t size);
 
+/* Faults in SIZE bytes of the heap, for whoever allocates next. */
+void memory_warm(size_t size);
+
 /* Gives back the whole pages of a block. Those of a file come back when next
  * read; others come back as zeros. */
 void memory_discard(const void *memory, size_t size);

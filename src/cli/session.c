@@ -48,7 +48,7 @@ void session_read(struct session *session, const char *path, bool is_last)
     do {
         reader_fill(reader);
         struct line line;
-        while (!batch_is_full(&session->batch) && reader_next(reader, &line))
+        while (batch_go_on(&session->batch) && reader_next(reader, &line))
             session->filter->take(session->filter, &line, &session->batch);
         answer_batch(session, is_last && reader_is_done(reader));
     } while (!reader_is_done(reader));

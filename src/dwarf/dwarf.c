@@ -39,9 +39,9 @@ const struct damage *dwarf_damage(const struct dwarf *dwarf)
     return &dwarf->damage;
 }
 
-void dwarf_anticipate(struct dwarf *dwarf)
+bool dwarf_anticipate(struct dwarf *dwarf)
 {
-    sections_take_lead(dwarf->sources.sections, SECTION_INFO);
+    return sections_take_lead(dwarf->sources.sections, SECTION_INFO);
 }
 
 /* A unit that some thread is in. */

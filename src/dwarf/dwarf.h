@@ -26,8 +26,9 @@ struct dwarf_query {
 
 struct dwarf *dwarf_create(const struct dwarf_sources *sources, struct arena *arena);
 
-/* Does some of what any query will need. It may run while one does. */
-void dwarf_anticipate(struct dwarf *dwarf);
+/* Does some of what any query will need. It may run while one does.
+ * Returns whether there was anything to do. */
+bool dwarf_anticipate(struct dwarf *dwarf);
 
 /* Returns how many units it swept. */
 size_t dwarf_locate(struct dwarf *dwarf, const struct dwarf_query *query, struct worker *worker);

@@ -19,8 +19,8 @@ bool line_index_has_twins(const struct line_index *index);
 uint64_t line_index_dead_reach(const struct line_index *index);
 
 /* Sets the place, discriminator, isa and flags of the locations of COUNT addresses,
- * or marks them damaged. They are WAITING in order, each with its index in LOCATIONS,
- * and all lie in FUNCTION if that is a DIE. */
+ * or marks them damaged; any that are so already stay as they are. They are WAITING in
+ * order, each with its index in LOCATIONS, and all lie in FUNCTION if that is a DIE. */
 void line_index_locate(struct line_index *index, struct die_ref function,
                        const struct pair *waiting, size_t count, struct location *locations,
                        const struct job *job);

@@ -154,6 +154,7 @@ static bool advance_to(struct unit *unit, enum unit_state goal, struct worker *w
 {
     if (unit->state < goal) {
         LOCK_SCOPE(&unit->lock);
+        /* First, since the root is then quicker to find. */
         if (unit->state < goal && goal == UNIT_OPEN)
             unit->abbrevs = file_abbrevs(unit->file, unit->abbrev_offset, unit->encoding, worker);
         if (unit->state == UNIT_UNREAD)

@@ -131,10 +131,10 @@ static void discard_unwanted(struct sections *sections, struct section *section)
     pthread_mutex_lock(&sections->lock);
 }
 
-/* The first offset after OFFSET at which a stride starts. */
-static uint64_t next_stride(const struct section *section, uint64_t offset)
+/* How far it is from OFFSET to the start of a stride; zero if one starts there. */
+static uint64_t to_stride(const struct section *section, uint64_t offset)
 {
-    return offset + STRIDE - ((uintptr_t)section->data + offset) % STRIDE;
+    return -((uintptr_t)section->data + offset) % STRIDE;
 }
 
 /* Gives SECTION the pages of its next stride: with MAY_RECYCLE, ones that it is done with. */
@@ -142,16 +142,16 @@ static void prepare_stride(struct sections *sections, struct section *section, b
 {
     uint8_t *data = (uint8_t *)section->data;
     const uint64_t start = section->prepared;
-    const uint64_t size = MIN(next_stride(section, start), section->size) - start;
-    const uint64_t used = next_stride(section, section->discarded ? section->discarded - 1 : 0);
+    const uint64_t size = MIN(to_stride(section, start) ?: STRIDE, section->size - start);
+    const uint64_t spent = section->discarded + to_stride(section, section->discarded);
     const bool recycles =
-        may_recycle && size == STRIDE && used + size <= MIN(section->unwanted, section->ready);
+        may_recycle && size == STRIDE && spent + STRIDE <= MIN(section->unwanted, section->ready);
     section->prepared += size;
     if (recycles)
-        section->discarded = used + size;
+        section->discarded = spent + STRIDE;
     pthread_mutex_unlock(&sections->lock);
     if (recycles)
-        memory_recycle(data + used, data + start, size);
+        memory_recycle(data + spent, data + start, size);
     else
         memory_populate(data + start, size);
     pthread_mutex_lock(&sections->lock);
@@ -269,12 +269,14 @@ uint64_t sections_backlog(struct sections *sections)
     return total;
 }
 
-void sections_take_lead(struct sections *sections, enum section_id id)
+bool sections_take_lead(struct sections *sections, enum section_id id)
 {
     LOCK_SCOPE(&sections->lock);
     struct section *section = &sections->all[id];
+    const uint64_t before = section->ready;
     while (!section->busy && backlog(section) && section->ready < MAX_LEAD)
         inflate_piece(sections, section);
+    return section->ready > before;
 }
 
 void sections_work_ahead(struct sections *sections)
@@ -292,7 +294,7 @@ void sections_give_back(struct sections *sections, enum section_id id, uint64_t 
         section->discarded = section->unwanted = 0;
     section->rolling = true;
     section->unwanted = MAX(section->unwanted, offset);
-    /* Until then, the inflater has a use for the pages. */
+    /* A section that is still being inflated recycles its pages instead. */
     if (section->ready == section->size)
         discard_unwanted(sections, section);
 }

@@ -41,7 +41,7 @@ struct section {
     struct packed packed;
     struct inflater *inflater;
     bool busy;
-    uint64_t awaited;   /* The furthest that a reader has had to wait for. */
+    uint64_t awaited;   /* The furthest that any thread has had to wait for. */
     uint64_t prepared;  /* The pages below this offset have been faulted in. */
     bool rolling;       /* Pages are being given back. */
     uint64_t unwanted;  /* The bytes below this offset will not be read again, */
@@ -97,8 +97,9 @@ const char *sections_string(struct sections *sections, enum section_id id, uint6
 /* How many bytes are still to be inflated. */
 uint64_t sections_backlog(struct sections *sections);
 
-/* Inflates as much of section ID as may be ahead of a reader who is at its start. */
-void sections_take_lead(struct sections *sections, enum section_id id);
+/* Inflates as much of section ID as may be ahead of a reader who is at its start.
+ * Returns whether any was left to do. */
+bool sections_take_lead(struct sections *sections, enum section_id id);
 
 /* Inflates, the longest job first, for as long as that is possible without waiting. */
 void sections_work_ahead(struct sections *sections);

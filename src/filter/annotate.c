@@ -60,7 +60,8 @@ static void scan_part(void *context, size_t part, struct worker *worker)
     struct annotator *annotator = context;
     /* A copy, so that threads do not share the cache line of its count. */
     struct crash_matches matches = annotator->parts[part];
-    matches.all.count = 0;
+    arena_clear(&matches.arena);
+    matches.all = (typeof(matches.all)){0};
     const struct log_line *end = first_of_part(annotator, part + 1);
     for (struct log_line *line = first_of_part(annotator, part); line < end; line++) {
         const size_t before = matches.all.count;

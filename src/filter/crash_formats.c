@@ -16,7 +16,7 @@ const char *const crash_field_names[FIELD_COUNT] = {
 #define BUILD_ID "(?: \\(BuildId: " HEX("id") "\\))?"
 #define BRACKETED_PC "(?: )?\\[" PC "\\]"
 #define HEAD "(?:^|\\G)(?<head>.*?[^\\s()\"])"
-#define PATH "/[^\\s+]*+(?:.[^\\s+]*+)*?" /* Up to a blank or a plus. */
+#define PATH "/[^\\s+]*+(?:.[^\\s+]*+)*?" /* Can end only before a blank or a plus. */
 #define MODULE_IN_BRACKETS "\\((?<module>" PATH "|[^\\s()]+?)(?: \\(deleted\\))?"
 #define FAULT "\\bip:?(?: )?" HEX("pc") " sp\\b.*? in (?<module>.+?)"
 #define KERNEL_SYMBOL "(?<![\\w.$])(?<symbol>[a-z_][\\w.$]*+)\\+" NUMBER "/0x" HEX("size")

@@ -7,7 +7,7 @@
 #include "output/printer.h"
 
 struct filter {
-    /* Notes a line, in the batch's arena, and adds the requests that it makes. */
+    /* Notes a line, in the batch's arena, and adds its requests, now or by the next seal. */
     void (*take)(struct filter *filter, const struct line *line, struct batch *batch);
 
     /* Closes the batch, which may have no lines. Returns how many items there are to print. */

@@ -6,6 +6,7 @@ enum {
     /* Below this many addresses, looking up symbols is quicker than waking a thread. */
     FEW_ADDRESSES = 1024,
 
+    /* A batch that gets this far is going to be long. */
     FIRST_LIMIT = 16 * 1024,
     /* A larger batch than this gains nothing, unless its module is large too. */
     USUAL_LIMIT = 200 * 1000,
@@ -51,26 +52,39 @@ void batch_make_room(struct batch *batch)
 static void anticipate(void *context, struct worker *worker)
 {
     (void)worker;
-    dwarf_anticipate(context);
-    /* The heap keeps these pages, and so spares the sort its faults. */
-    AUTO_FREE void *block = memory_allocate(USUAL_MEMORY);
-    memory_populate(block, USUAL_MEMORY);
+    if (!dwarf_anticipate(context))
+        memory_warm(USUAL_MEMORY);
+}
+
+static uint64_t weight_of(const struct module *module)
+{
+    return module && module->dwarf ? dwarf_size(module->dwarf) : 0;
+}
+
+/* Of the modules so far, the one with the most DWARF; NULL if none has any. */
+static struct module *heaviest_module(const struct batch *batch)
+{
+    struct module *heaviest = NULL;
+    for (size_t i = 0; i < batch->requests.count; i++) {
+        struct module *module = module_of(&batch->requests.items[i]);
+        if (module && !module->is_prepared && module_is_intact(module))
+            module_prepare(module);
+        if (weight_of(module) > weight_of(heaviest))
+            heaviest = module;
+    }
+    return heaviest;
 }
 
 bool batch_raise_limit(struct batch *batch)
 {
     if (batch->limit != FIRST_LIMIT)
         return false;
-    struct module *module = module_of(&batch->requests.items[FIRST_LIMIT - 1]);
-    if (module)
-        module_prepare(module);
-    struct dwarf *dwarf = module ? module->dwarf : NULL;
-
     /* If one batch is the last, what is learnt of a module need not be kept. That is
      * worth a batch's memory where the module's would be more. */
-    batch->limit = dwarf && dwarf_size(dwarf) < LARGE_DWARF_SIZE ? USUAL_LIMIT : LARGE_LIMIT;
-    if (dwarf) {
-        batch->head_start = (struct share){anticipate, dwarf, .vacancies = 1};
+    struct module *module = heaviest_module(batch);
+    batch->limit = weight_of(module) < LARGE_DWARF_SIZE ? USUAL_LIMIT : LARGE_LIMIT;
+    if (module && module_is_intact(module)) {
+        batch->head_start = (struct share){anticipate, module->dwarf, .vacancies = 1};
         pool_offer(module->context->worker->pool, &batch->head_start);
     }
     return batch->requests.count < batch->limit;
@@ -215,6 +229,7 @@ void batch_clear(struct batch *batch)
 {
     arena_clear(&batch->arena);
     batch->requests.count = 0;
+    batch->limit = FIRST_LIMIT;
 }
 
 enum miss batch_miss(const struct batch *batch, const struct request *request)

@@ -59,13 +59,13 @@ static inline size_t batch_add(struct batch *batch, struct request request)
     return batch->requests.count++;
 }
 
-/* The first batch to grow long settles the limit, by a sample of its modules, and gives
- * another thread a head start on that one. Returns whether there is now room. */
 bool batch_raise_limit(struct batch *batch);
 
-static inline bool batch_is_full(struct batch *batch)
+/* Returns whether the batch may take more. Once it is long, this prepares its modules, to
+ * see how long it should get, and lets another thread start on the largest. */
+static inline bool batch_go_on(struct batch *batch)
 {
-    return batch->requests.count >= batch->limit && !batch_raise_limit(batch);
+    return batch->requests.count < batch->limit || batch_raise_limit(batch);
 }
 
 /* On the main thread. With IS_LAST, the modules can answer no further batch. */
