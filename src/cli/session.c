@@ -6,7 +6,12 @@
 #include <errno.h>
 #include <unistd.h>
 
-enum { EXIT_STRICT = 2 };
+enum {
+    EXIT_STRICT = 2,
+    /* After so many batches, this is a conversation, which leaves other threads idle. */
+    MANY_BATCHES = 4,
+    CONVERSATION_MEMORY = 4 * MIB,
+};
 
 struct session {
     const struct options *options;
@@ -19,7 +24,25 @@ struct session {
     struct batch batch;
     struct writer writer;
     struct tally tally;
+    uint64_t batch_count;
+    struct share warming;
 };
+
+static void warm(void *context, struct worker *worker)
+{
+    (void)context, (void)worker;
+    memory_warm(CONVERSATION_MEMORY);
+}
+
+/* Takes what it can off the path from each question to its answer. */
+static void settle_in(struct session *session)
+{
+    session->warming = (struct share){warm, .vacancies = 1};
+    pool_offer(session->context.worker->pool, &session->warming);
+    struct module *module = catalog_chosen_module(&session->catalog);
+    if (module)
+        module_watch(module);
+}
 
 static void answer_batch(struct session *session, bool is_last)
 {
@@ -28,6 +51,8 @@ static void answer_batch(struct session *session, bool is_last)
     writer_print(&session->writer, &session->batch, count, session->context.worker);
     tally_add(&session->tally, &session->batch);
     batch_clear(&session->batch);
+    if (++session->batch_count == MANY_BATCHES)
+        settle_in(session);
 }
 
 static void answer_arguments(struct session *session, const string_vector *addresses, bool is_last)

@@ -77,12 +77,19 @@ bool image_is_truncated(const struct image *image)
             (uint64_t)MAX(header->e_shnum, 1) * header->e_shentsize > size - header->e_shoff);
 }
 
+void image_watch(struct image *image)
+{
+    if (image->elf)
+        image->watch = open(image->path, O_PATH | O_CLOEXEC);
+}
+
 bool image_has_changed(const struct image *image)
 {
     const struct stat *then = &image->status;
     struct stat now;
-    return image->elf && stat(image->path, &now) == 0 && now.st_dev == then->st_dev &&
-           now.st_ino == then->st_ino &&
+    return image->elf &&
+           (image->watch > 0 ? fstat(image->watch, &now) : stat(image->path, &now)) == 0 &&
+           now.st_dev == then->st_dev && now.st_ino == then->st_ino &&
            (now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
             now.st_mtim.tv_nsec != then->st_mtim.tv_nsec);
 }

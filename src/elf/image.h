@@ -11,6 +11,7 @@ struct image {
     Elf *elf;
     GElf_Ehdr header;
     struct text build_id; /* Raw bytes; empty if there is none. */
+    int watch;            /* A descriptor, if it is positive. */
     struct stat status;   /* When it was opened. */
     bool mapped;          /* Its pages are the file's own, and can be given back at any time. */
 };
@@ -35,6 +36,9 @@ bool image_is_truncated(const struct image *image);
 /* Whether the file has been written to since, which shows through the mapping.
  * Putting another file in its place does no harm. */
 bool image_has_changed(const struct image *image);
+
+/* Makes that cheaper to tell, by holding the file open for good. */
+void image_watch(struct image *image);
 
 /* Steps through the sections, from a zeroed start. */
 struct image_section {

@@ -182,6 +182,13 @@ const struct symbols *module_symbols(struct module *module, struct worker *worke
     return module->symbols;
 }
 
+void module_watch(struct module *module)
+{
+    image_watch(&module->main);
+    if (module->debug.elf != module->main.elf)
+        image_watch(&module->debug);
+}
+
 bool module_is_intact(struct module *module)
 {
     const struct image *const images[] = {&module->main, &module->debug, &module->alternate};

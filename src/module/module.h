@@ -84,6 +84,9 @@ void module_prepare(struct module *module);
 /* Of a prepared module. Any thread may ask. */
 const struct symbols *module_symbols(struct module *module, struct worker *worker);
 
+/* Makes the next function cheaper, at the price of a descriptor or two. */
+void module_watch(struct module *module);
+
 /* Returns whether its files are still as they were, and reports once if not. */
 bool module_is_intact(struct module *module);
 

@@ -17,6 +17,10 @@ enum {
     USUAL_MEMORY = 8 * MIB,
 };
 
+/* A file is checked before it is read, and again if reading took more seconds than this.
+ * No check can cover the moment after it, and one costs a tenth of a lone answer. */
+#define MOMENT 100e-6
+
 /* One module's part of the batch. */
 struct group {
     struct module *module;
@@ -195,9 +199,10 @@ static void resolve_group(void *context, size_t index, struct worker *worker)
     }
 }
 
-static void check_group(const struct group *group)
+static void check_group(const struct group *group, bool looks_again)
 {
-    const bool is_intact = module_is_intact(group->module);
+    const bool is_intact =
+        looks_again ? module_is_intact(group->module) : !group->module->has_changed;
     module_report_damage(group->module);
     for (size_t slot = group->first; !is_intact && slot < group->first + group->count; slot++) {
         group->run->batch->locations[slot] = (struct location){.damaged = true};
@@ -214,6 +219,7 @@ void batch_resolve(struct batch *batch, struct context *context, bool is_last)
     batch->locations[0] = (struct location){0};
     batch->symbols[0] = NULL;
 
+    const double start = report_clock();
     for (size_t i = 0; i < run.groups.count; i++)
         if (module_is_intact(run.groups.items[i].module))
             module_prepare(run.groups.items[i].module);
@@ -221,8 +227,9 @@ void batch_resolve(struct batch *batch, struct context *context, bool is_last)
     if (batch->head_start.work)
         pool_withdraw(context->worker->pool, &batch->head_start);
     batch->head_start.work = NULL;
+    const bool looks_again = report_clock() - start > MOMENT;
     for (size_t i = 0; i < run.groups.count; i++)
-        check_group(&run.groups.items[i]);
+        check_group(&run.groups.items[i], looks_again);
 }
 
 void batch_clear(struct batch *batch)
