@@ -32,7 +32,7 @@ void *memory_allocate(size_t size)
     return block;
 }
 
-static void advise(const void *memory, size_t size, int advice)
+static void advise(void *memory, size_t size, int advice)
 {
     const size_t page = (size_t)getpagesize();
     const size_t head = -(uintptr_t)memory % page;
@@ -40,21 +40,22 @@ static void advise(const void *memory, size_t size, int advice)
         madvise((char *)memory + head, (size - head) / page * page, advice);
 }
 
-void memory_populate(const void *memory, size_t size)
+void memory_populate(void *memory, size_t size)
 {
     advise(memory, size, MADV_POPULATE_WRITE);
 }
 
 void memory_warm(size_t size)
 {
-    AUTO_FREE void *block = malloc(size);
+    void *block = malloc(size);
     if (block)
         memory_populate(block, size);
+    free(block);
 }
 
 void memory_discard(const void *memory, size_t size)
 {
-    advise(memory, size, MADV_DONTNEED);
+    advise((void *)memory, size, MADV_DONTNEED);
 }
 
 void memory_recycle(void *from, void *to, size_t size)

@@ -29,7 +29,7 @@ void memory_tune(void);
 void *memory_allocate(size_t size);
 
 /* Faults the whole pages of a block in, and leaves their contents alone. */
-void memory_populate(const void *memory, size_t size);
+void memory_populate(void *memory, size_t size);
 
 /* Faults in SIZE bytes of the heap, for whoever allocates next. */
 void memory_warm(size_t size);

@@ -2,20 +2,8 @@
 
 #include <sys/param.h>
 
-enum {
-    /* Below this many addresses, looking up symbols is quicker than waking a thread. */
-    FEW_ADDRESSES = 1024,
-
-    /* A batch that gets this far is going to be long. */
-    FIRST_LIMIT = 16 * 1024,
-    /* A larger batch than this gains nothing, unless its module is large too. */
-    USUAL_LIMIT = 200 * 1000,
-    LARGE_LIMIT = 1200 * 1000,
-    LARGE_DWARF_SIZE = 32 * MIB,
-
-    /* About what a batch of the usual size is going to need. */
-    USUAL_MEMORY = 8 * MIB,
-};
+/* Below this many addresses, looking up symbols is quicker than waking a thread. */
+enum { FEW_ADDRESSES = 1024 };
 
 /* A file is checked before it is read, and again if reading took more seconds than this.
  * No check can cover the moment after it, and one costs a tenth of a lone answer. */
@@ -35,65 +23,6 @@ struct run {
     bool is_last;
 };
 
-void batch_init(struct batch *batch, struct needs needs)
-{
-    *batch = (struct batch){.needs = needs, .limit = FIRST_LIMIT};
-}
-
-static struct module *module_of(const struct request *request)
-{
-    struct module *module = request->ref ? request->ref->module : NULL;
-    return module && !request->is_bad && module_holds(module, request->address) ? module : NULL;
-}
-
-void batch_make_room(struct batch *batch)
-{
-    /* Room that is never touched costs nothing, and doubling would cost twice the memory. */
-    VECTOR_RESERVE(&batch->request_memory, &batch->requests,
-                   batch->requests.count < FEW_ADDRESSES ? FEW_ADDRESSES : LARGE_LIMIT);
-}
-
-static void anticipate(void *context, struct worker *worker)
-{
-    (void)worker;
-    if (!dwarf_anticipate(context))
-        memory_warm(USUAL_MEMORY);
-}
-
-static uint64_t weight_of(const struct module *module)
-{
-    return module && module->dwarf ? dwarf_size(module->dwarf) : 0;
-}
-
-/* Of the modules so far, the one with the most DWARF; NULL if none has any. */
-static struct module *heaviest_module(const struct batch *batch)
-{
-    struct module *heaviest = NULL;
-    for (size_t i = 0; i < batch->requests.count; i++) {
-        struct module *module = module_of(&batch->requests.items[i]);
-        if (module && !module->is_prepared && module_is_intact(module))
-            module_prepare(module);
-        if (weight_of(module) > weight_of(heaviest))
-            heaviest = module;
-    }
-    return heaviest;
-}
-
-bool batch_raise_limit(struct batch *batch)
-{
-    if (batch->limit != FIRST_LIMIT)
-        return false;
-    /* If one batch is the last, what is learnt of a module need not be kept. That is
-     * worth a batch's memory where the module's would be more. */
-    struct module *module = heaviest_module(batch);
-    batch->limit = weight_of(module) < LARGE_DWARF_SIZE ? USUAL_LIMIT : LARGE_LIMIT;
-    if (module && module_is_intact(module)) {
-        batch->head_start = (struct share){anticipate, module->dwarf, .vacancies = 1};
-        pool_offer(module->context->worker->pool, &batch->head_start);
-    }
-    return batch->requests.count < batch->limit;
-}
-
 /* Sorts the requests that have a module by its number, and then by address. Each pair
  * holds an address, and a module's number above the index of a request. */
 static struct pair *sort_requests(const struct batch *batch, size_t *count, struct arena *scratch)
@@ -102,7 +31,7 @@ static struct pair *sort_requests(const struct batch *batch, size_t *count, stru
     uint64_t numbers_differ = 0;
     *count = 0;
     for (size_t i = 0; i < batch->requests.count; i++) {
-        const struct module *module = module_of(&batch->requests.items[i]);
+        const struct module *module = request_module(&batch->requests.items[i]);
         if (!module)
             continue;
         pairs[(*count)++] =
@@ -224,19 +153,9 @@ void batch_resolve(struct batch *batch, struct context *context, bool is_last)
         if (module_is_intact(run.groups.items[i].module))
             module_prepare(run.groups.items[i].module);
     pool_for(context->worker, run.groups.count, resolve_group, &run);
-    if (batch->head_start.work)
-        pool_withdraw(context->worker->pool, &batch->head_start);
-    batch->head_start.work = NULL;
     const bool looks_again = report_clock() - start > MOMENT;
     for (size_t i = 0; i < run.groups.count; i++)
         check_group(&run.groups.items[i], looks_again);
-}
-
-void batch_clear(struct batch *batch)
-{
-    arena_clear(&batch->arena);
-    batch->requests.count = 0;
-    batch->limit = FIRST_LIMIT;
 }
 
 enum miss batch_miss(const struct batch *batch, const struct request *request)

@@ -18,6 +18,13 @@ struct request {
     bool is_bad;   /* The input was not understood. */
 };
 
+/* The module that holds its address, or NULL. */
+static inline struct module *request_module(const struct request *request)
+{
+    struct module *module = request->ref ? request->ref->module : NULL;
+    return module && !request->is_bad && module_holds(module, request->address) ? module : NULL;
+}
+
 struct answer {
     const struct module *module; /* NULL if no module holds the address. */
     uint64_t address;
@@ -39,6 +46,7 @@ struct batch {
     VECTOR(struct request) requests;
     size_t limit;            /* With so many requests, it is full. */
     struct share head_start; /* For an idle thread, while input is still being read. */
+    struct pool *pool;       /* Where that is on offer, if it is. */
 
     /* One for each distinct address, after one that stands for no answer. */
     size_t slot_count;
