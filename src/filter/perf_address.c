@@ -89,7 +89,7 @@ static struct readings confirm(const struct readings *readings, const struct nam
     struct readings confirmed = {0};
     for (; namesake; namesake = namesake->next) {
         for (size_t i = 0; i < readings->count; i++) {
-            const uint64_t offset = readings->addresses[i] - namesake->symbol->address;
+            const uint64_t offset = readings->addresses[i] - namesake->address;
             if (frame->has_offset ? offset == frame->offset
                                   : offset < namesake->symbol->size || namesake->symbol->size == 0)
                 add_reading(&confirmed, readings->addresses[i]);

@@ -16,8 +16,8 @@ struct perf_frame {
     struct text label;  /* The symbol, with its offset. */
     struct text symbol; /* Empty if there is none, or it is "[unknown]". */
     struct text dso;    /* Empty if there is none. */
-    bool has_offset, has_file_offset;
     uint64_t offset, file_offset;
+    bool has_offset, has_file_offset;
     bool is_inlined;
 };
 

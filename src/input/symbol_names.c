@@ -57,7 +57,8 @@ static struct symbol_names *index_names(struct module *module, enum demangling h
         struct namesake *head = table_find(&names->by_hash, hashing.hashes[i]);
         if (head)
             nodes[i] = *head;
-        *(head ?: &nodes[i]) = (struct namesake){&symbols->all[i], head ? &nodes[i] : NULL};
+        *(head ?: &nodes[i]) =
+            (struct namesake){&symbols->all[i], head ? &nodes[i] : NULL, symbols->all[i].address};
         if (!head)
             table_add(&names->by_hash, hashing.hashes[i], &nodes[i], &worker->lasting);
     }

@@ -8,6 +8,7 @@
 struct namesake {
     const struct symbol *symbol;
     const struct namesake *next;
+    uint64_t address; /* The symbol's again, to spare a cache miss. */
 };
 
 /* The symbols that read as NAME when spelt so, any "@VERSION" aside; or NULL. */
