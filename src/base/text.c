@@ -1,7 +1,5 @@
 #include "base/text.h"
 
-#include "base/cursor.h"
-
 #include <isa-l/crc64.h>
 
 struct text text_basename(struct text path)
@@ -37,8 +35,7 @@ static const uint8_t digit_values[256] = {
     ['a'] = 11, 12, 13, 14, 15, 16,
 };
 
-/* Inlined, so that a constant BASE becomes a shift. */
-HOT_INLINE bool take_digits(struct text *text, uint32_t base, uint64_t *value)
+bool text_take_digits(struct text *text, uint32_t base, uint64_t *value)
 {
     uint64_t number = 0;
     size_t size = 0;
@@ -55,11 +52,6 @@ HOT_INLINE bool take_digits(struct text *text, uint32_t base, uint64_t *value)
     *text = text_after(*text, size);
     *value = number;
     return true;
-}
-
-bool text_take_digits(struct text *text, uint32_t base, uint64_t *value)
-{
-    return base == 16 ? take_digits(text, 16, value) : take_digits(text, base, value);
 }
 
 static bool take_hex_prefix(struct text *text)

@@ -60,9 +60,7 @@ static inline const char *text_find(struct text text, struct text part)
 {
     while (text.size >= part.size) {
         const char *first = memchr(text.data, part.data[0], text.size);
-        if (!first || (size_t)(text_end(text) - first) < part.size)
-            return NULL;
-        if (first[part.size - 1] == text_end(part)[-1] && memcmp(first, part.data, part.size) == 0)
+        if (!first || text_starts_with(text_between(first, text_end(text)), part))
             return first;
         text = text_between(first + 1, text_end(text));
     }

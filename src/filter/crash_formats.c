@@ -1,5 +1,7 @@
 #include "filter/crash_formats.h"
 
+#include "base/memory.h"
+
 const char *const crash_field_names[FIELD_COUNT] = {
     [FIELD_MODULE] = "module", [FIELD_HEAD] = "head",       [FIELD_ID] = "id",
     [FIELD_NUMBER] = "number", [FIELD_PC] = "pc",           [FIELD_SYMBOL] = "symbol",
@@ -100,5 +102,5 @@ const struct crash_format crash_formats[] = {
 };
 // clang-format on
 
-const size_t crash_format_count = sizeof crash_formats / sizeof *crash_formats;
-_Static_assert(sizeof crash_formats / sizeof *crash_formats <= 64, "a set of rows is one word");
+const size_t crash_format_count = COUNT_OF(crash_formats);
+_Static_assert(COUNT_OF(crash_formats) <= 64, "a set of rows is one word");

@@ -1,5 +1,7 @@
 #include "output/prefetch.h"
 
+#include "output/printer.h"
+
 #include <sys/param.h>
 
 enum { LINE_SIZE = 64 };
@@ -67,6 +69,6 @@ void prefetch_group(const struct batch *batch, size_t first)
     for (size_t i = 0; i < count; i++) {
         const struct answer answer = batch_answer(batch, &requests[i]);
         fetch_file(answer.location->place.file);
-        fetch_name(answer.symbol ? &answer.symbol->name : NULL);
+        fetch_name(answer_symbol_name(&answer));
     }
 }

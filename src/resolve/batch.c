@@ -56,9 +56,9 @@ static void deduplicate(struct run *run, struct arena *scratch)
 {
     ARENA_SCOPE(scratch);
     struct batch *batch = run->batch;
-    run->addresses = ARENA_ARRAY(&batch->arena, uint64_t, batch->requests.count + 1);
     size_t count = 0;
     const struct pair *pairs = sort_requests(batch, &count, scratch);
+    run->addresses = ARENA_ARRAY(&batch->arena, uint64_t, count + 1);
     size_t slots = 1;
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(

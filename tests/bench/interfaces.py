@@ -65,7 +65,7 @@ def report(bench):
         binary = bench.binaries[name].resolve()
         jobs = list(variants(bench, binary, corpus.sample(corpus.functions(binary), COUNT)))
         # In turns, so that no job has the cold start to itself.
-        turns = [[measure.seconds(command, source) for _, command, source in jobs] for _ in range(5)]
+        turns = [[measure.seconds(command, source) for _, command, source in jobs] for _ in range(measure.QUICK_ROUNDS)]
         times = [statistics.median(column) for column in zip(*turns)]
         for (title, _, _), time_taken in zip(jobs, times):
             cells.setdefault(title, {})[name] = f"{measure.milliseconds(time_taken)} ({time_taken / times[0]:.2f}x)"

@@ -9,6 +9,7 @@ import time
 
 END = b"0xffffffffffffffff"
 ROUNDS = 3
+QUICK_ROUNDS = 5  # For jobs that are short enough to run more often.
 
 
 def seconds(command, source=os.devnull):
@@ -19,7 +20,7 @@ def seconds(command, source=os.devnull):
         return time.perf_counter() - start
 
 
-def median(command, source=os.devnull, rounds=5):
+def median(command, source=os.devnull, rounds=QUICK_ROUNDS):
     return statistics.median(seconds(command, source) for _ in range(rounds))
 
 

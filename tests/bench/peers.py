@@ -12,7 +12,6 @@ import measure
 
 NAMES = ["gimli-addr2line", "llvm-addr2line", "addr2line", "eu-addr2line"]
 JOBS = {"1": 1, "1,000": 1000, "100,000": 100_000, "1,000,000": 1_000_000, "1,000, one at a time": 1000}
-ROUNDS = 5
 
 
 def least_work(bench, binary, sample, threads):
@@ -29,7 +28,7 @@ def race(bench, binary, functions, job):
     count = JOBS[job]
     # One address costs more or less with where it lies, so each round takes another.
     samples = [corpus.write_addresses(bench.home / f"sample{seed}", corpus.sample(functions, count, seed))
-               for seed in range(ROUNDS if count == 1 else 1)]
+               for seed in range(measure.QUICK_ROUNDS if count == 1 else 1)]
     flags = ["-afiC", "-e", binary]
     _, memory, printed = measure.trial([bench.program, *flags], samples[0])
     assert printed == count
@@ -47,7 +46,7 @@ def race(bench, binary, functions, job):
     misses = corpus.write_misses(bench.home / "misses", corpus.sample(functions, count))
     threads = 1 if is_lockstep or count == 1 else len(os.sched_getaffinity(0))
     turns = []
-    for turn in range(ROUNDS if count < 1_000_000 else measure.ROUNDS):
+    for turn in range(measure.QUICK_ROUNDS if count < 1_000_000 else measure.ROUNDS):
         sample = samples[turn % len(samples)]
         turns.append([run([bench.program, *flags], sample), run([peer, *flags], sample),
                       run([bench.program, *flags], misses) + least_work(bench, binary, sample, threads)])

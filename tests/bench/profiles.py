@@ -22,7 +22,7 @@ def filter_rows(bench, script):
     yield ["`perf script --no-inline`", measure.milliseconds(alone), ""]
     for title, tail in {r"`... \| addrsweep --perf`": f"--no-inline | {program} --perf", "`perf script --inline`": "--inline",
                         "`perf script -F +srcline`": "-F +srcline"}.items():
-        time_taken = measure.median(f"{script} {tail}", rounds=5 if "addrsweep" in title else 1)
+        time_taken = measure.median(f"{script} {tail}", rounds=measure.QUICK_ROUNDS if "addrsweep" in title else 1)
         yield [title, measure.milliseconds(time_taken), f"{time_taken / alone:.2f}x the first"]
 
     text = subprocess.check_output(f"{script} --no-inline", shell=True)
