@@ -76,11 +76,24 @@ options_in() {
     has "$("${words[@]}")" "range_map_find at range_map.c:"
 }
 
-@test "a folder includes only folders below it" {
-    below=()
-    for folder in base elf dwarf module resolve output input filter cli; do
-        below+=("$folder")
-        same "$(grep -h '^#include "' "$top/src/$folder"/*.[ch] | grep -vE "\"($(tr ' ' '|' <<<"${below[*]}"))/" || true)" ""
-    done
-    same "$(find "$top/src" -mindepth 1 -type d ! -name .deps | wc -l)" ${#below[@]}
+# Prints "FROM TO" for each include. A source file and its header count as one.
+includes() {
+    (cd "$top/src" && grep -r --include='*.[ch]' '^#include "' .) | sed -E 's|^\./(.*)\.[ch]:#include "(.*)\.h"|\1 \2|'
+}
+
+@test "a folder includes only folders below it, and no files include each other in a circle" {
+    # HACKING.md lists the folders from the top down.
+    # shellcheck disable=SC2016
+    sed -nE 's/^\| `(\w+)\/` \|.*/\1/p' "$top/HACKING.md" >folders
+    same "$(sort folders)" "$(find "$top/src" -mindepth 1 -maxdepth 1 -type d ! -name .deps -printf '%f\n' | sort)"
+    includes >edges
+    (($(wc -l <edges) > 100))
+    same "$(awk -F'[/ ]' 'NR == FNR { rank[$1] = FNR; next } rank[$1] > rank[$(NF - 1)] && rank[$(NF - 1)] { print }' folders <(sed -E 's| (\w+)/\w+/| \1/|' edges))" ""
+    tsort edges >/dev/null
+}
+
+@test "readers and reports see nothing of a module's files" {
+    same "$(includes | grep '^input/' | grep -vE ' (base/|input/|resolve/batch$|space/(place|raw_frame)$)' || true)" ""
+    same "$(includes | grep '^output/' | grep -vE ' (base|frame|resolve|output)/' || true)" ""
+    same "$(includes | grep -vE '^(dwarf|module)/' | grep -E ' (dwarf/|module/(binary|debug_info)$)' || true)" ""
 }

@@ -7,35 +7,45 @@ struct arena_chunk {
     size_t size;
 };
 
-enum { CHUNK_SIZE = MEMORY_IS_CHECKED ? 1 : 256 * KIB };
+/* Chunks double in size, so that a small module takes little. */
+enum {
+    FIRST_CHUNK_SIZE = MEMORY_IS_CHECKED ? 0 : 4 * KIB,
+    MAX_CHUNK_SIZE = MEMORY_IS_CHECKED ? 0 : 256 * KIB,
+};
 
 void arena_grow(struct arena *arena, size_t size)
 {
-    size = MAX(size + sizeof(struct arena_chunk), CHUNK_SIZE);
+    size += sizeof(struct arena_chunk);
     struct arena_chunk *chunk = arena->spare;
-    if (chunk && size == CHUNK_SIZE)
+    if (chunk && size <= chunk->size) {
         arena->spare = NULL;
-    else
+    } else {
+        arena->step = MIN(2 * arena->step ?: FIRST_CHUNK_SIZE, MAX_CHUNK_SIZE);
+        size = MAX(size, arena->step);
         chunk = memory_allocate(size);
-    *chunk = (struct arena_chunk){arena->chunk, size};
+        chunk->size = size;
+    }
+    chunk->previous = arena->chunk;
     arena->chunk = chunk;
     arena->next = (char *)(chunk + 1);
-    arena->room = size - sizeof *chunk;
+    arena->room = chunk->size - sizeof *chunk;
+    arena->size += chunk->size;
 }
 
 void arena_rewind(const struct arena_mark *mark)
 {
     struct arena *arena = mark->arena;
-    while (arena->chunk != mark->state.chunk) {
-        struct arena_chunk *chunk = arena->chunk;
+    while (arena->chunk != mark->chunk) {
+        struct arena_chunk *chunk = arena->chunk, *spare = arena->spare;
         arena->chunk = chunk->previous;
-        if (chunk->size == CHUNK_SIZE && !arena->spare)
-            arena->spare = chunk;
-        else
-            free(chunk);
+        arena->size -= chunk->size;
+        const bool is_better =
+            chunk->size <= MAX_CHUNK_SIZE && (!spare || chunk->size > spare->size);
+        arena->spare = is_better ? chunk : spare;
+        free(is_better ? spare : chunk);
     }
-    arena->next = mark->state.next;
-    arena->room = mark->state.room;
+    arena->next = mark->next;
+    arena->room = mark->room;
 }
 
 void arena_clear(struct arena *arena)
@@ -50,11 +60,11 @@ void arena_destroy(struct arena *arena)
     arena->spare = NULL;
 }
 
-char *arena_string(struct arena *arena, const char *characters, size_t size)
+struct text arena_text(struct arena *arena, struct text text)
 {
-    char *copy = arena_allocate(arena, size + 1);
-    copy[size] = '\0';
-    return size ? memcpy(copy, characters, size) : copy;
+    char *copy = arena_allocate(arena, text.size + 1);
+    copy[text.size] = '\0';
+    return (struct text){text.size ? memcpy(copy, text.data, text.size) : copy, text.size};
 }
 
 void *vector_grow(struct arena *arena, const void *items, size_t *capacity, size_t needed,

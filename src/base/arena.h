@@ -3,15 +3,15 @@
 #pragma once
 
 #include "base/memory.h"
-
-#include <stdint.h>
-#include <string.h>
+#include "base/text.h"
 
 struct arena {
     struct arena_chunk *chunk; /* The newest; each links to the one before. */
     struct arena_chunk *spare; /* Spares a scope at the edge of a chunk a trip to malloc. */
     char *next;
     size_t room;
+    size_t size; /* Of all its chunks. */
+    size_t step; /* The size of the last ordinary one. */
 };
 
 void arena_grow(struct arena *arena, size_t size);
@@ -36,8 +36,13 @@ static inline void *arena_copy(struct arena *arena, const void *source, size_t s
     return size ? memcpy(block, source, size) : block;
 }
 
-/* A copy of SIZE characters, with a NUL after them. */
-char *arena_string(struct arena *arena, const char *characters, size_t size);
+/* A copy of TEXT, with a NUL after it. */
+struct text arena_text(struct arena *arena, struct text text);
+
+static inline const char *arena_string(struct arena *arena, const char *string)
+{
+    return arena_text(arena, text_of(string)).data;
+}
 
 #define ARENA_ARRAY(arena, type, count) ((type *)arena_allocate(arena, sizeof(type) * (count)))
 #define ARENA_ZEROS(arena, type, count)                                                            \
@@ -46,15 +51,17 @@ char *arena_string(struct arena *arena, const char *characters, size_t size);
 
 struct arena_mark {
     struct arena *arena;
-    struct arena state;
+    struct arena_chunk *chunk;
+    char *next;
+    size_t room;
 };
 
 void arena_rewind(const struct arena_mark *mark);
 
 /* What is allocated after this statement is freed at the end of the block. */
-#define ARENA_SCOPE(arena)                                                                         \
-    const struct arena_mark arena_scope                                                            \
-        __attribute__((cleanup(arena_rewind), unused)) = {arena, *(arena)}
+#define ARENA_SCOPE(scoped)                                                                        \
+    const struct arena_mark arena_scope __attribute__((cleanup(arena_rewind), unused)) = {         \
+        scoped, (scoped)->chunk, (scoped)->next, (scoped)->room}
 
 #define VECTOR(type)                                                                               \
     struct {                                                                                       \

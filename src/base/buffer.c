@@ -63,16 +63,10 @@ void buffer_add_hex(struct buffer *buffer, uint64_t value, uint32_t width)
 
 void buffer_add_printable(struct buffer *buffer, struct text text)
 {
-    for (;;) {
-        const size_t span = text_printable_span(text);
-        buffer_add(buffer, (struct text){text.data, span});
-        if (span == text.size)
-            return;
-        const size_t end = span + ((uint8_t)text.data[span] == 0xc2 ? 2 : 1);
-        for (size_t i = span; i < end; i++) {
-            BUFFER_ADD(buffer, "\\x");
-            buffer_add_hex(buffer, (uint8_t)text.data[i], 2);
-        }
-        text = text_after(text, end);
+    if (text_printable_span(text) == text.size) {
+        buffer_add(buffer, text);
+        return;
     }
+    char *room = buffer_extend(buffer, ESCAPE_SIZE * text.size + 1);
+    buffer->count = (size_t)(text_escape(room, text) - buffer->items);
 }

@@ -45,6 +45,5 @@ void buffer_add_signed(struct buffer *buffer, int64_t value);
 /* In lower case, with no prefix, and with zeros in front up to WIDTH digits, at most 16. */
 void buffer_add_hex(struct buffer *buffer, uint64_t value, uint32_t width);
 
-/* Adds TEXT with each byte of a control character as \xNN, so that it can
- * neither end a record nor command a terminal. */
+/* Adds TEXT as text_escape has it. */
 void buffer_add_printable(struct buffer *buffer, struct text text);

@@ -4,10 +4,9 @@
  * end, so a loop may read a whole record and check once. */
 #pragma once
 
+#include "base/base.h"
+
 #include <endian.h>
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <string.h>
 
 /* For the few functions that the two hot loops are made of: inlining them keeps
@@ -28,7 +27,7 @@ HOT_INLINE size_t cursor_left(const struct cursor *cursor)
 /* For a reader that jumps ahead, which the processor's own prefetching cannot follow. */
 HOT_INLINE void cursor_prefetch(const struct cursor *cursor)
 {
-    const uintptr_t line = 64, ahead = (uintptr_t)cursor->next + 16 * line;
+    const uintptr_t line = CACHE_LINE, ahead = (uintptr_t)cursor->next + 16 * line;
     __builtin_prefetch((const void *)ahead);
     __builtin_prefetch((const void *)(ahead + line));
     __builtin_prefetch((const void *)(ahead + 2 * line));

@@ -1,11 +1,19 @@
 #include "base/memory.h"
 
-#include "base/report.h"
+#include "base/console.h"
 
 #include <malloc.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+/* Older C libraries lack these names, and older kernels refuse them, which is no harm. */
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+#ifndef MREMAP_DONTUNMAP
+#define MREMAP_DONTUNMAP 4
+#endif
 
 enum {
     /* Blocks of this size are mapped one by one, and go back to the kernel when freed. */
@@ -28,8 +36,13 @@ void *memory_allocate(size_t size)
 {
     void *block = malloc(size);
     if (!block)
-        report_fatal("out of memory");
+        fatal("out of memory");
     return block;
+}
+
+void memory_trim(void)
+{
+    malloc_trim(0);
 }
 
 static void advise(void *memory, size_t size, int advice)
@@ -66,5 +79,5 @@ void memory_recycle(void *from, void *to, size_t size)
     memory_discard(from, size);
     if (mmap(to, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) !=
         to)
-        report_fatal("out of memory");
+        fatal("out of memory");
 }

@@ -6,12 +6,11 @@
  * compact memory, or get it back from a hypervisor. */
 #pragma once
 
+#include "base/base.h"
 #include "base/iberty.h"
 
-#include <stddef.h>
 #include <stdlib.h>
-
-enum { KIB = 1024, MIB = 1024 * KIB };
+#include <string.h>
 
 /* Under AddressSanitizer an arena gives each block a chunk to itself, so that overruns show. */
 #if defined __SANITIZE_ADDRESS__
@@ -27,6 +26,18 @@ void memory_tune(void);
 
 /* Like malloc, but exits on failure. */
 void *memory_allocate(size_t size);
+
+static inline void *memory_zeros(size_t size)
+{
+    return memset(memory_allocate(size), 0, size);
+}
+
+/* One object from the heap, with these initializers. */
+#define MEMORY_NEW(type, ...)                                                                      \
+    ((type *)memcpy(memory_allocate(sizeof(type)), &(type){__VA_ARGS__}, sizeof(type)))
+
+/* Gives what is free in the heap back to the kernel. */
+void memory_trim(void);
 
 /* Faults the whole pages of a block in, and leaves their contents alone. */
 void memory_populate(void *memory, size_t size);
@@ -49,5 +60,3 @@ static inline void memory_free_indirect(void *pointer)
 
 /* Frees a pointer variable's block when the variable goes out of scope. */
 #define AUTO_FREE __attribute__((cleanup(memory_free_indirect)))
-
-#define COUNT_OF(array) (sizeof(array) / sizeof(typeof(*(array))))

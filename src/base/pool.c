@@ -6,30 +6,30 @@
 #include <sys/param.h>
 #include <sys/resource.h>
 
-/* The demangler keeps its tree on the stack: see output/demangle.c. */
+/* The demangler keeps its tree on the stack: see frame/demangle.c. */
 enum { STACK_SIZE = 8 * MIB };
 
 struct thread {
-    _Alignas(128) struct worker worker; /* No two workers share a cache line. */
+    _Alignas(2 * CACHE_LINE) struct worker worker; /* No two workers share a cache line. */
     pthread_t id;
 };
 
 struct pool {
     pthread_mutex_t lock;
     pthread_cond_t offered, left;
-    struct share *shares;
+    struct offer *offers;
     uint32_t size, started, idle;
     bool closing;
     cpu_set_t processors; /* Those that we may use. */
     struct thread threads[];
 };
 
-/* The oldest, since a share that is nested in another is the smaller job. */
-static struct share *find_vacancy(const struct pool *pool)
+/* The oldest, since an offer that is nested in another is the smaller job. */
+static struct offer *find_vacancy(const struct pool *pool)
 {
-    struct share *oldest = NULL;
-    for (struct share *share = pool->shares; share; share = share->next)
-        oldest = share->vacancies ? share : oldest;
+    struct offer *oldest = NULL;
+    for (struct offer *offer = pool->offers; offer; offer = offer->next)
+        oldest = offer->vacancies ? offer : oldest;
     return oldest;
 }
 
@@ -40,19 +40,19 @@ static void *help(void *argument)
     sched_setaffinity(0, sizeof pool->processors, &pool->processors);
     LOCK_SCOPE(&pool->lock);
     while (!pool->closing) {
-        struct share *share = find_vacancy(pool);
-        if (!share) {
+        struct offer *offer = find_vacancy(pool);
+        if (!offer) {
             pthread_cond_wait(&pool->offered, &pool->lock);
             continue;
         }
-        share->vacancies--;
-        share->helping++;
+        offer->vacancies--;
+        offer->helping++;
         pool->idle--;
         pthread_mutex_unlock(&pool->lock);
-        share->work(share->context, worker);
+        offer->work(offer->context, worker);
         pthread_mutex_lock(&pool->lock);
         pool->idle++;
-        if (--share->helping == 0)
+        if (--offer->helping == 0)
             pthread_cond_broadcast(&pool->left);
     }
     return NULL;
@@ -72,7 +72,7 @@ static void start_threads(struct pool *pool, size_t wanted)
         pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
     while (pool->idle < wanted && pool->started < pool->size) {
         struct thread *thread = &pool->threads[pool->started];
-        thread->worker.pool = pool;
+        thread->worker = (struct worker){pool, .number = pool->started};
         if (pthread_create(&thread->id, &attributes, help, &thread->worker) != 0)
             break;
         pool->started++;
@@ -114,7 +114,6 @@ void pool_destroy(struct pool *pool)
     for (uint32_t i = 0; i < pool->started; i++) {
         if (i > 0)
             pthread_join(pool->threads[i].id, NULL);
-        arena_destroy(&pool->threads[i].worker.lasting);
         arena_destroy(&pool->threads[i].worker.task);
         arena_destroy(&pool->threads[i].worker.scratch);
     }
@@ -126,37 +125,37 @@ uint32_t pool_size(const struct pool *pool)
     return pool->size;
 }
 
-void pool_offer(struct pool *pool, struct share *share)
+void pool_offer(struct pool *pool, struct offer *offer)
 {
     pthread_mutex_lock(&pool->lock);
-    share->next = pool->shares;
-    pool->shares = share;
-    start_threads(pool, share->vacancies);
+    offer->next = pool->offers;
+    pool->offers = offer;
+    start_threads(pool, offer->vacancies);
     pthread_mutex_unlock(&pool->lock);
     pthread_cond_broadcast(&pool->offered);
 }
 
-void pool_withdraw(struct pool *pool, struct share *share)
+void pool_withdraw(struct pool *pool, struct offer *offer)
 {
     LOCK_SCOPE(&pool->lock);
-    struct share **link = &pool->shares;
-    while (*link != share)
+    struct offer **link = &pool->offers;
+    while (*link != offer)
         link = &(*link)->next;
-    *link = share->next;
-    while (share->helping)
+    *link = offer->next;
+    while (offer->helping)
         pthread_cond_wait(&pool->left, &pool->lock);
 }
 
 void pool_share(struct worker *worker, size_t helpers,
                 void (*work)(void *context, struct worker *worker), void *context)
 {
-    struct share share = {work, context, .vacancies = helpers};
+    struct offer offer = {work, context, .vacancies = helpers};
     const bool is_shared = helpers > 0 && worker->pool->size > 1;
     if (is_shared)
-        pool_offer(worker->pool, &share);
+        pool_offer(worker->pool, &offer);
     work(context, worker);
     if (is_shared)
-        pool_withdraw(worker->pool, &share);
+        pool_withdraw(worker->pool, &offer);
 }
 
 struct loop {

@@ -1,16 +1,15 @@
-/* Threads, and the memory that each one owns.
+/* Threads, and the temporary memory that each one has.
  *
  * The caller always takes part in the work that it shares out, so calls may
  * nest, and everything finishes even if no thread can be started. */
 #pragma once
 
 #include "base/arena.h"
-
-#include <pthread.h>
+#include "base/lock.h"
 
 struct worker {
     struct pool *pool;
-    struct arena lasting; /* Freed with the pool; any thread may read it. */
+    uint32_t number;      /* Below pool_size. */
     struct arena task;    /* Cleared when the unit in hand is done. */
     struct arena scratch; /* Used only under ARENA_SCOPE. */
 };
@@ -22,19 +21,19 @@ void pool_destroy(struct pool *pool);
 uint32_t pool_size(const struct pool *pool);
 
 /* Work for up to `vacancies` threads. */
-struct share {
+struct offer {
     void (*work)(void *context, struct worker *worker);
     void *context;
     size_t vacancies;
     size_t helping; /* This and the next are the pool's. */
-    struct share *next;
+    struct offer *next;
 };
 
-/* Lets threads that are or become idle take SHARE up. Perhaps none will. */
-void pool_offer(struct pool *pool, struct share *share);
+/* Lets threads that are or become idle take OFFER up. Perhaps none will. */
+void pool_offer(struct pool *pool, struct offer *offer);
 
 /* Ends the offer, and waits for those who took it up. */
-void pool_withdraw(struct pool *pool, struct share *share);
+void pool_withdraw(struct pool *pool, struct offer *offer);
 
 /* Runs WORK on this thread and, for as long as that lasts, on up to HELPERS
  * threads that are or become idle. Returns when all of them have returned. */
@@ -44,13 +43,3 @@ void pool_share(struct worker *worker, size_t helpers,
 /* Runs WORK once for each index below COUNT. They start in order. */
 void pool_for(struct worker *worker, size_t count,
               void (*work)(void *context, size_t index, struct worker *worker), void *context);
-
-static inline void mutex_unlock_indirect(pthread_mutex_t *const *mutex)
-{
-    pthread_mutex_unlock(*mutex);
-}
-
-/* Holds MUTEX from this statement to the end of the block. */
-#define LOCK_SCOPE(mutex)                                                                          \
-    pthread_mutex_t *const lock_scope __attribute__((cleanup(mutex_unlock_indirect))) = (mutex);   \
-    pthread_mutex_lock(lock_scope)

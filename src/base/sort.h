@@ -11,12 +11,12 @@ struct pair {
 void sort_pairs(struct pair *pairs, size_t count, struct arena *scratch);
 
 /* How many of COUNT sorted pairs, of which the first is one, have a key below LIMIT. */
-static inline size_t pairs_run(const struct pair *pairs, size_t count, uint64_t limit)
+static inline size_t pairs_below(const struct pair *pairs, size_t count, uint64_t limit)
 {
-    size_t run = 1;
-    while (run < count && pairs[run].key < limit)
-        run++;
-    return run;
+    size_t below = 1;
+    while (below < count && pairs[below].key < limit)
+        below++;
+    return below;
 }
 
 /* How many of COUNT sorted records, each of SIZE bytes and starting with a

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <isa-l/crc64.h>
+#include <stdio.h>
 
 struct text text_basename(struct text path)
 {
@@ -94,6 +95,20 @@ size_t text_printable_span(struct text text)
             break;
     }
     return at;
+}
+
+char *text_escape(char *out, struct text text)
+{
+    while (text.size) {
+        size_t done = text_printable_span(text);
+        out = mempcpy(out, text.data, done);
+        const size_t end =
+            done == text.size ? done : done + ((uint8_t)text.data[done] == 0xc2 ? 2 : 1);
+        for (; done < end; done++)
+            out += sprintf(out, "\\x%02x", (uint8_t)text.data[done]);
+        text = text_after(text, end);
+    }
+    return out;
 }
 
 uint64_t text_hash(struct text text)

@@ -2,9 +2,8 @@
  * Each text_take function consumes from the front, and only if it succeeds. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "base/base.h"
+
 #include <string.h>
 
 struct text {
@@ -127,5 +126,15 @@ bool text_to_number(struct text text, uint64_t *value);
 
 /* How many bytes at the front hold no control character, in ASCII or UTF-8. */
 size_t text_printable_span(struct text text);
+
+enum { ESCAPE_SIZE = 4 };
+
+/* Copies TEXT with each byte of a control character as \xNN, so that it can neither end a record
+ * nor command a terminal. OUT needs ESCAPE_SIZE bytes for each, and one more.
+ * Returns the end of the copy. */
+char *text_escape(char *out, struct text text);
+
+/* The bytes of an object without padding, as a key. */
+#define TEXT_OF_OBJECT(object) ((struct text){(const char *)&(object), sizeof(object)})
 
 uint64_t text_hash(struct text text);

@@ -1,7 +1,7 @@
 /* The command line of GNU addr2line. */
+#include "base/console.h"
 #include "cli/help.h"
 #include "cli/options.h"
-#include "output/formats.h"
 
 #include <getopt.h>
 
@@ -33,7 +33,7 @@ static enum demangling parse_demangling(const char *style)
         if (strcmp(style, known[i]) == 0)
             return DEMANGLE_FULL;
     if (strcmp(style, "none") != 0)
-        report_usage("the demangling style '%s' is not supported", style);
+        fatal_usage("the demangling style '%s' is not supported", style);
     return DEMANGLE_NONE;
 }
 
@@ -65,9 +65,6 @@ void options_parse_gnu(struct options *options, int argc, char **argv, struct ar
         VECTOR_PUSH(arena, &options->addresses, argv[optind++]);
 
     options->has_space = true;
-    options->create_records = gnu_requests_create;
-    options->format = format_gnu;
-    /* Even without -f, whether there is a function or a symbol decides between ??:? and ??:0. */
-    options->needs = (struct needs){
-        style->functions || style->inlines ? DETAIL_FRAMES : DETAIL_LINES, .symbols = true};
+    options->create_reader = gnu_reader_create;
+    options->report = &gnu_report;
 }

@@ -1,8 +1,7 @@
 /* The command line of llvm-symbolizer and llvm-addr2line. */
+#include "base/console.h"
 #include "cli/help.h"
 #include "cli/options.h"
-#include "output/formats.h"
-#include "output/json_writer.h"
 
 #include <getopt.h>
 
@@ -56,7 +55,7 @@ static size_t choose(const char *option, const char *const *choices)
     for (size_t i = 0; choices[i]; i++)
         if (!optarg || strcmp(optarg, choices[i]) == 0)
             return i;
-    report_usage("'%s' is not a value of --%s", optarg, option);
+    fatal_usage("'%s' is not a value of --%s", optarg, option);
 }
 
 #define CHOOSE(option, ...) choose(option, (const char *const[]){__VA_ARGS__, NULL})
@@ -110,17 +109,17 @@ static void take_option(struct options *options, int option, char *const *argv)
     case 'f':
     case OPTION_FUNCTIONS:
         choice = CHOOSE("functions", "linkage", "short", "none");
-        style->plain_names = choice == 1;
+        style->llvm.plain_names = choice == 1;
         style->functions = choice != 2;
         break;
     case OPTION_OUTPUT_STYLE:
         choice = CHOOSE("output-style", "LLVM", "GNU", "JSON");
-        style->gnu_places = choice == 1;
-        options->format = choice == 2 ? format_llvm_json : format_llvm;
+        style->llvm.gnu_places = choice == 1;
+        options->report = choice == 2 ? &llvm_json_report : &llvm_report;
         break;
     case OPTION_ADJUST_VMA:
         if (!text_to_number(text_of(optarg), &options->rules.adjustment))
-            report_usage("--adjust-vma takes a number, not '%s'", optarg);
+            fatal_usage("--adjust-vma takes a number, not '%s'", optarg);
         break;
     case OPTION_DEBUG_DIRECTORY:
         options->debuginfo_path =
@@ -136,11 +135,11 @@ void options_parse_llvm(struct options *options, int argc, char **argv, struct a
     struct style *style = &options->style;
     const bool is_addr2line =
         text_starts_with(text_basename(text_of(argv[0])), TEXT("llvm-addr2line"));
-    options->rules.is_hex = style->gnu_places = is_addr2line;
+    options->rules.is_hex = style->llvm.gnu_places = is_addr2line;
     style->functions = style->inlines = !is_addr2line;
     style->demangling = is_addr2line ? DEMANGLE_NONE : DEMANGLE_FULL;
     style->paths = PATH_REAL;
-    options->format = format_llvm;
+    options->report = &llvm_report;
 
     expandargv(&argc, &argv);
     options->arguments = argv;
@@ -151,11 +150,6 @@ void options_parse_llvm(struct options *options, int argc, char **argv, struct a
     while (optind < argc)
         VECTOR_PUSH(arena, &options->addresses, argv[optind++]);
 
-    const bool is_json = options->format == format_llvm_json;
-    style->escape = is_json ? json_escape : style->escape;
-    style->in_array = is_json && options->addresses.count;
-    options->create_records = llvm_requests_create;
-    options->needs =
-        (struct needs){is_json || style->plain_names ? DETAIL_DECLARATIONS : DETAIL_FRAMES,
-                       .symbols = true, .dies = is_json};
+    style->llvm.in_array = options->addresses.count > 0;
+    options->create_reader = llvm_reader_create;
 }

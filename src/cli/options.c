@@ -1,13 +1,12 @@
 #include "cli/options.h"
 
-#include <errno.h>
+#include "base/console.h"
+
 #include <getopt.h>
-#include <stdio.h>
 
 void options_answer(const char *text)
 {
-    if (fputs(text, stdout) < 0 || fflush(stdout) != 0)
-        report_fatal("cannot write output: %s", strerror(errno));
+    console_print(text_of(text));
     exit(EXIT_SUCCESS);
 }
 
@@ -15,10 +14,10 @@ void options_refuse(int result, const char *short_options, char *const *argv)
 {
     const char *argument = argv[optind - 1];
     if (result == ':')
-        report_usage("option '%s' needs a value", argument);
+        fatal_usage("option '%s' needs a value", argument);
     if (optopt > ' ' && optopt <= '~' && !strchr(short_options + 1, optopt))
-        report_usage("unrecognized option '-%c'", optopt);
-    report_usage("unrecognized option '%s'", argument);
+        fatal_usage("unrecognized option '-%c'", optopt);
+    fatal_usage("unrecognized option '%s'", argument);
 }
 
 static options_parser *parser_for_name(const char *path)
@@ -39,7 +38,7 @@ static options_parser *parser_for_dialect(const char *dialect)
     if (strcmp(dialect, "gnu") == 0)
         return options_parse_gnu;
     if (strcmp(dialect, "llvm") != 0)
-        report_usage("the dialect must be gnu or llvm, not '%s'", dialect);
+        fatal_usage("the dialect must be gnu or llvm, not '%s'", dialect);
     return options_parse_llvm;
 }
 
@@ -57,7 +56,7 @@ void options_parse(struct options *options, int argc, char **argv, struct arena 
         argv[taken] = argv[0];
     }
 
-    *options = (struct options){.style = {.escape = buffer_add_printable, .address_width = 16}};
+    *options = (struct options){.space.preferred = ARTIFACT_DEBUG_FILE, .style.address_width = 16};
     opterr = 0;
     parser(options, argc - taken, argv + taken, arena);
 }

@@ -1,7 +1,9 @@
 /* What the command line asks for, whichever dialect it is in. */
 #pragma once
 
-#include "filter/filter.h"
+#include "input/reader.h"
+#include "output/report.h"
+#include "space/space.h"
 
 typedef VECTOR(const char *) string_vector;
 
@@ -10,20 +12,15 @@ struct options {
 
     struct space_spec space;
     bool has_space;
-    const char *build_id;
     const char *debuginfo_path, *sysroot;
     bool no_debuginfod;
 
     string_vector addresses, inputs;
     struct address_rules rules;
 
-    /* The first makes a filter that prints with `format`; else the second is set. */
-    struct filter *(*create_records)(struct catalog *, const struct address_rules *,
-                                     format_function *);
-    struct filter *(*create_filter)(struct catalog *);
-    format_function *format;
+    reader_constructor *create_reader;
+    const struct report *report;
     struct style style;
-    struct needs needs;
 
     uint32_t jobs;
     bool strict, stats;

@@ -1,8 +1,7 @@
 /* Our own command line: that of eu-addr2line, and more. */
+#include "base/console.h"
 #include "cli/help.h"
 #include "cli/options.h"
-#include "output/formats.h"
-#include "output/json_writer.h"
 
 #include <getopt.h>
 #include <unistd.h>
@@ -83,7 +82,7 @@ static const struct option long_options[] = {
 struct parse {
     struct options *options;
     struct arena *arena;
-    const char *format;
+    const char *format, *build_id;
     bool perf, annotate, base_names;
     VECTOR(struct prefix_map) prefix_maps;
 };
@@ -91,7 +90,7 @@ struct parse {
 static void choose_space(struct options *options, enum space_kind kind, const char *argument)
 {
     if (options->space.kind != SPACE_FILE)
-        report_usage("only one of --core, -p, -M, -k and -K may be given");
+        fatal_usage("only one of --core, -p, -M, -k and -K may be given");
     options->space.kind = kind;
     options->space.argument = argument;
 }
@@ -100,14 +99,14 @@ static uint32_t parse_jobs(struct text text)
 {
     uint64_t jobs = 0;
     if (!text_take_digits(&text, 10, &jobs) || text.size || jobs < 1 || jobs > MAX_JOBS)
-        report_usage("--jobs takes a number from 1 to %d", MAX_JOBS);
+        fatal_usage("--jobs takes a number from 1 to %d", MAX_JOBS);
     return (uint32_t)jobs;
 }
 
 static struct prefix_map parse_prefix_map(struct text text)
 {
     if (!text_find(text, TEXT("=")))
-        report_usage("--prefix-map takes OLD=NEW");
+        fatal_usage("--prefix-map takes OLD=NEW");
     const struct text from = text_take_field(&text, '=');
     return (struct prefix_map){from, text};
 }
@@ -124,7 +123,7 @@ static void take_option(struct parse *parse, int option, char *const *argv)
     case 'C': style->demangling = DEMANGLE_FULL; break;
     case 'e': options->space.executable = optarg; break;
     case 'f': style->functions = true; break;
-    case 'F': style->flags = true; break;
+    case 'F': style->eu.flags = true; break;
     case 'i': style->inlines = true; break;
     case 'j': options->rules.section = optarg; break;
     case 'k': choose_space(options, SPACE_KERNEL, NULL); break;
@@ -132,10 +131,10 @@ static void take_option(struct parse *parse, int option, char *const *argv)
     case 'M': choose_space(options, SPACE_MAPS, optarg); break;
     case 'p': choose_space(options, SPACE_PROCESS, optarg); break;
     case 's': parse->base_names = true; break;
-    case 'S': style->symbols = true; break;
-    case 'x': style->symbols = style->symbol_sections = true; break;
+    case 'S': style->eu.symbols = true; break;
+    case 'x': style->eu.symbols = style->eu.symbol_sections = true; break;
     case OPTION_ANNOTATE: parse->annotate = true; break;
-    case OPTION_BUILD_ID: options->build_id = optarg; break;
+    case OPTION_BUILD_ID: parse->build_id = optarg; break;
     case OPTION_CORE: choose_space(options, SPACE_CORE, optarg); break;
     case OPTION_DEBUGINFO_PATH: options->debuginfo_path = optarg; break;
     case OPTION_FILE_OFFSETS: options->rules.file_offsets = true; break;
@@ -151,7 +150,7 @@ static void take_option(struct parse *parse, int option, char *const *argv)
     case OPTION_STATS: options->stats = true; break;
     case OPTION_STRICT: options->strict = true; break;
     case OPTION_SYSROOT: options->sysroot = optarg; break;
-    case OPTION_DIALECT: report_usage("--dialect must be the first argument");
+    case OPTION_DIALECT: fatal_usage("--dialect must be the first argument");
     case OPTION_HELP: options_answer(own_help);
     case OPTION_USAGE: options_answer(own_usage);
     case 'V': options_answer(VERSION_LINE);
@@ -159,7 +158,7 @@ static void take_option(struct parse *parse, int option, char *const *argv)
     case OPTION_LOAD_ADDRESS:
         options->rules.has_load_address = true;
         if (!text_to_hex(text_of(optarg), &options->rules.load_address))
-            report_usage("--load-address takes a hex address, not '%s'", optarg);
+            fatal_usage("--load-address takes a hex address, not '%s'", optarg);
         break;
     case OPTION_PREFIX_MAP:
         VECTOR_PUSH(parse->arena, &parse->prefix_maps, parse_prefix_map(text_of(optarg)));
@@ -177,22 +176,22 @@ static void check_combinations(const struct parse *parse)
     const struct address_rules *rules = &options->rules;
     const enum space_kind kind = options->space.kind;
     if (options->space.executable && kind != SPACE_FILE && kind != SPACE_CORE)
-        report_usage("-e does not go with -p, -M, -k or -K");
-    if (options->build_id && options->has_space)
-        report_usage("--build-id takes the place of -e, --core, -p, -M, -k and -K");
+        fatal_usage("-e does not go with -p, -M, -k or -K");
+    if (parse->build_id && options->has_space)
+        fatal_usage("--build-id takes the place of -e, --core, -p, -M, -k and -K");
     const int meanings = (rules->section != NULL) + rules->has_load_address + rules->file_offsets;
     if (meanings > 1)
-        report_usage("only one of -j, --load-address and --file-offsets may be given");
+        fatal_usage("only one of -j, --load-address and --file-offsets may be given");
     if ((rules->has_load_address || rules->file_offsets) && kind != SPACE_FILE)
-        report_usage("--load-address and --file-offsets need a single file");
+        fatal_usage("--load-address and --file-offsets need a single file");
     if (parse->perf && parse->annotate)
-        report_usage("--perf does not go with --annotate");
+        fatal_usage("--perf does not go with --annotate");
     if ((parse->perf || parse->annotate) && options->addresses.count)
-        report_usage("--perf and --annotate take no addresses; name a file with --input");
+        fatal_usage("--perf and --annotate take no addresses; name a file with --input");
     if ((parse->perf || parse->annotate) && (meanings || rules->return_addresses))
-        report_usage("--perf and --annotate work out by themselves what each address means");
+        fatal_usage("--perf and --annotate work out by themselves what each address means");
     if (options->style.source_lines && !parse->perf)
-        report_usage("--source-lines goes with --perf");
+        fatal_usage("--source-lines goes with --perf");
 }
 
 static void choose_output(const struct parse *parse)
@@ -202,37 +201,27 @@ static void choose_output(const struct parse *parse)
     const bool json = strcmp(parse->format, "json") == 0;
     const bool folded = strcmp(parse->format, "folded") == 0;
     if (!json && !folded && strcmp(parse->format, "eu") != 0)
-        report_usage("the format must be eu, json or folded, not '%s'", parse->format);
+        fatal_usage("the format must be eu, json or folded, not '%s'", parse->format);
     if (folded && !parse->perf)
-        report_usage("--format=folded goes with --perf");
+        fatal_usage("--format=folded goes with --perf");
     if (json && (parse->perf || parse->annotate))
-        report_usage("--format=json goes with lists of addresses");
+        fatal_usage("--format=json goes with lists of addresses");
 
-    if (parse->perf) {
-        options->create_filter = folded ? perf_folded_create : perf_text_create;
-        options->needs = (struct needs){DETAIL_FRAMES, .symbols = folded};
-        style->demangling = DEMANGLE_BARE;
-        style->escape = folded ? perf_folded_escape : style->escape;
-    } else if (parse->annotate) {
-        options->create_filter = annotate_create;
-        options->needs = (struct needs){DETAIL_FRAMES, .symbols = true};
-        style->demangling = DEMANGLE_FULL;
-        style->colour = isatty(STDOUT_FILENO) && !*(getenv("NO_COLOR") ?: "") &&
-                        strcmp(getenv("TERM") ?: "", "dumb") != 0;
-    } else if (json) {
-        options->format = format_json;
-        options->needs = (struct needs){DETAIL_FRAMES, .symbols = true};
-        style->demangling = DEMANGLE_FULL;
-        style->escape = json_escape;
-    } else {
-        options->format = format_eu;
-        options->needs =
-            (struct needs){style->functions || style->inlines ? DETAIL_FRAMES : DETAIL_LINES,
-                           .symbols = style->functions || style->symbols};
-    }
+    options->create_reader = parse->perf       ? perf_reader_create
+                             : parse->annotate ? log_reader_create
+                                               : list_reader_create;
+    options->report = json              ? &json_report
+                      : folded          ? &folded_report
+                      : parse->perf     ? &perf_report
+                      : parse->annotate ? &log_report
+                                        : &eu_report;
+    if (options->report != &eu_report)
+        style->demangling = parse->perf ? DEMANGLE_BARE : DEMANGLE_FULL;
+    style->colour = parse->annotate && isatty(STDOUT_FILENO) && !*(getenv("NO_COLOR") ?: "") &&
+                    strcmp(getenv("TERM") ?: "", "dumb") != 0;
     if (parse->base_names)
         style->paths = PATH_BASE_NAME;
-    else if (style->paths == PATH_JOINED && options->format != format_eu)
+    else if (style->paths == PATH_JOINED && options->report != &eu_report)
         style->paths = PATH_REAL;
 }
 
@@ -245,9 +234,15 @@ void options_parse_own(struct options *options, int argc, char **argv, struct ar
         VECTOR_PUSH(arena, &options->addresses, argv[optind++]);
 
     options->has_space = options->space.executable || options->space.kind != SPACE_FILE;
-    options->create_records = address_list_create;
     options->style.prefix_maps = parse.prefix_maps.items;
     options->style.prefix_map_count = parse.prefix_maps.count;
     check_combinations(&parse);
     choose_output(&parse);
+    if (parse.build_id) {
+        options->space = (struct space_spec){SPACE_BUILD_ID, .argument = parse.build_id};
+        options->has_space = true;
+    }
+    /* Only the binary itself knows where its code lies in the file. */
+    const bool has_offsets = options->rules.file_offsets || parse.perf || parse.annotate;
+    options->space.preferred = has_offsets ? ARTIFACT_BINARY : ARTIFACT_DEBUG_FILE;
 }

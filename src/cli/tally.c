@@ -1,12 +1,15 @@
 #include "cli/tally.h"
 
+#include "base/clock.h"
+#include "base/console.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
 
 struct tally tally_start(bool counts_misses)
 {
-    const double now = report_clock();
+    const double now = clock_seconds();
     /* Output on the terminal is progress enough. */
     return (struct tally){.started = now,
                           .last_shown = now,
@@ -19,32 +22,39 @@ void tally_add(struct tally *tally, const struct batch *batch)
     tally->addresses += batch->requests.count;
     tally->distinct += batch->slot_count - 1;
     for (size_t i = 0; tally->counts_misses && i < batch->requests.count; i++)
-        tally->misses[batch_miss(batch, &batch->requests.items[i])]++;
+        tally->misses[request_miss(batch, &batch->requests.items[i])]++;
 
-    if (tally->shows_progress && report_clock() - tally->last_shown > 0.5) {
-        tally->last_shown = report_clock();
-        report_progress("%" PRIu64 " addresses in %.0f s", tally->addresses,
-                        tally->last_shown - tally->started);
+    if (tally->shows_progress && clock_seconds() - tally->last_shown > 0.5) {
+        tally->last_shown = clock_seconds();
+        console_progress("%" PRIu64 " addresses in %.0f s", tally->addresses,
+                         tally->last_shown - tally->started);
     }
 }
 
 void tally_clear_progress(struct tally *tally)
 {
     if (tally->last_shown > tally->started)
-        report_progress_end();
+        console_progress_end();
 }
 
-void tally_print_stats(const struct tally *tally, const struct report *report)
+static void print_count(const char *indent, const char *name, uint64_t count)
 {
-    fprintf(stderr, "addresses: %" PRIu64 "\n", tally->addresses);
-    fprintf(stderr, "distinct addresses: %" PRIu64 "\n", tally->distinct);
-    fprintf(stderr, "files opened: %" PRIu64 "\n", (uint64_t)report->files_opened);
-    fprintf(stderr, "units swept: %" PRIu64 "\n", (uint64_t)report->units_swept);
-    fprintf(stderr, "misses: %" PRIu64 "\n", tally->addresses - tally->misses[MISS_NONE]);
+    AUTO_FREE char *line = xasprintf("%s%s: %" PRIu64 "\n", indent, name, count);
+    console_write(STDERR_FILENO, text_of(line));
+}
+
+void tally_print_stats(const struct tally *tally, const struct loader *loader)
+{
+    print_count("", "addresses", tally->addresses);
+    print_count("", "distinct addresses", tally->distinct);
+    print_count("", "files opened", loader->finder.files_opened);
+    print_count("", "units swept", loader->units_swept);
+    print_count("", "misses", tally->addresses - tally->misses[MISS_NONE]);
     for (enum miss miss = MISS_NONE + 1; miss < MISS_COUNT; miss++)
         if (tally->misses[miss])
-            fprintf(stderr, "  %s: %" PRIu64 "\n", miss_name(miss), tally->misses[miss]);
-    fprintf(stderr, "time: %.3f s\n", report_clock() - tally->started);
+            print_count("  ", miss_name(miss), tally->misses[miss]);
+    AUTO_FREE char *line = xasprintf("time: %.3f s\n", clock_seconds() - tally->started);
+    console_write(STDERR_FILENO, text_of(line));
 }
 
 bool tally_check_strict(const struct tally *tally)
@@ -59,7 +69,7 @@ bool tally_check_strict(const struct tally *tally)
             snprintf(reasons + used, sizeof reasons - used, "%s%" PRIu64 " %s", used ? ", " : "",
                      tally->misses[miss], miss_name(miss));
     }
-    report_warning("no source line for %" PRIu64 " of %" PRIu64 " addresses: %s", missed,
-                   tally->addresses, reasons);
+    console_say("no source line for %" PRIu64 " of %" PRIu64 " addresses: %s", missed,
+                tally->addresses, reasons);
     return false;
 }

@@ -1,7 +1,8 @@
 /* Counting answers, for --stats, --strict and the progress line. */
 #pragma once
 
-#include "resolve/batch.h"
+#include "module/module.h"
+#include "resolve/answers.h"
 
 struct tally {
     double started, last_shown;
@@ -18,7 +19,7 @@ void tally_add(struct tally *tally, const struct batch *batch);
 /* Takes the progress line away, before anything is written where it may be. */
 void tally_clear_progress(struct tally *tally);
 
-void tally_print_stats(const struct tally *tally, const struct report *report);
+void tally_print_stats(const struct tally *tally, const struct loader *loader);
 
 /* Returns whether every address had a source line, and says so if not. */
 bool tally_check_strict(const struct tally *tally);

@@ -48,8 +48,8 @@ HOT_INLINE bool compile_one(struct abbrev *abbrev, struct cursor *cursor, const 
         if (is_extent && role == ROLE_DECLARATION)
             role = ROLE_FUNCTION;
         if (!is_extent && !is_sibling) {
-            if (spec.layout != LAYOUT_UNKNOWN && spec.layout <= LAYOUT_EMPTY) {
-                skip += spec.layout == LAYOUT_EMPTY ? 0 : spec.layout;
+            if (spec.storage != STORAGE_UNKNOWN && spec.storage <= STORAGE_EMPTY) {
+                skip += spec.storage == STORAGE_EMPTY ? 0 : spec.storage;
                 continue;
             }
             spec.name = 0;

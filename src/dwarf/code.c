@@ -1,24 +1,24 @@
 #include "dwarf/code.h"
 
-struct range_map code_map(const struct code *code, enum code_kind kind, uint64_t doubt,
+struct range_map code_map(const struct code *code, enum code_kind kind, uint64_t tombstone_reach,
                           struct range *ranges, size_t count, struct worker *worker)
 {
-    if (code->low > doubt)
+    if (code->low > tombstone_reach)
         return range_map_of(ranges, count);
 
     ARENA_SCOPE(&worker->scratch);
-    range_vector doubtful[FIT_NONE + 1] = {0};
+    range_vector suspects[FIT_NONE + 1] = {0};
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        if (ranges[i].start > doubt) {
+        if (ranges[i].start > tombstone_reach) {
             ranges[kept++] = ranges[i];
         } else {
-            const enum code_fit fit = code->judge(code->context, ranges[i], kind, worker);
-            VECTOR_PUSH(&worker->scratch, &doubtful[fit], ranges[i]);
+            const enum code_fit fit = code->fit(code->context, ranges[i], kind, worker);
+            VECTOR_PUSH(&worker->scratch, &suspects[fit], ranges[i]);
         }
     }
     for (enum code_fit fit = FIT_EXACT; fit < FIT_NONE; fit++)
-        for (size_t i = 0; i < doubtful[fit].count; i++)
-            ranges[kept++] = doubtful[fit].items[i];
+        for (size_t i = 0; i < suspects[fit].count; i++)
+            ranges[kept++] = suspects[fit].items[i];
     return range_map_of(ranges, kept);
 }

@@ -10,8 +10,6 @@
 #include "base/pool.h"
 #include "base/range_map.h"
 
-#include <stdbool.h>
-
 enum code_kind {
     CODE_SECTION, /* Whole functions: what a unit or a line sequence covers. */
     CODE_FUNCTION,
@@ -22,8 +20,8 @@ enum code_fit { FIT_EXACT, FIT_POSSIBLE, FIT_NONE };
 
 struct code {
     uint64_t low, high;
-    enum code_fit (*judge)(void *context, struct range range, enum code_kind kind,
-                           struct worker *worker);
+    enum code_fit (*fit)(void *context, struct range range, enum code_kind kind,
+                         struct worker *worker);
     void *context;
 };
 
@@ -42,7 +40,7 @@ static inline bool code_add_range(const struct code *code, struct range range, r
     return true;
 }
 
-/* A map of RANGES, which it rearranges. Those that start at or below DOUBT may be of
+/* A map of RANGES, which it rearranges. Those that start at or below TOMBSTONE_REACH may be of
  * discarded code: they answer last, the better fitting first, or not at all. */
-struct range_map code_map(const struct code *code, enum code_kind kind, uint64_t doubt,
+struct range_map code_map(const struct code *code, enum code_kind kind, uint64_t tombstone_reach,
                           struct range *ranges, size_t count, struct worker *worker);

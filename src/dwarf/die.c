@@ -33,34 +33,3 @@ bool die_next(struct die *die, struct attribute *attribute)
     *attribute = (struct attribute){spec.name, value_read(&die->values, &spec, die->encoding)};
     return !die->values.failed;
 }
-
-bool die_follow(struct unit *unit, struct value value, struct die_ref *target,
-                struct worker *worker)
-{
-    *target = (struct die_ref){0};
-    struct dwarf_file *file = unit->file;
-    switch (value.form) {
-    case DW_FORM_ref1 ... DW_FORM_ref_udata:
-        *target = (struct die_ref){unit, unit->offset + value.number};
-        return true;
-    case DW_FORM_ref_addr:
-        break;
-    case DW_FORM_ref_sup4:
-    case DW_FORM_ref_sup8:
-    case DW_FORM_GNU_ref_alt:
-        file = file->alternate;
-        break;
-    default:
-        file = NULL;
-    }
-    if (!file)
-        return true;
-
-    struct unit *other = file_unit_at(file, value.number, worker);
-    if (!other)
-        return unit_damaged(unit, unit->offset, "reference out of bounds");
-    if (!unit_open(other, worker))
-        return false;
-    *target = (struct die_ref){other, value.number};
-    return true;
-}

@@ -1,12 +1,14 @@
-/* Reading every attribute of one DIE, and following references between DIEs.
- * This is for the few DIEs that get printed; walks use abbrev_pass. */
+/* Reading every attribute of one DIE. This is for the few DIEs that get printed; walks use
+ * abbrev_pass. */
 #pragma once
 
-#include "dwarf/frame.h"
 #include "dwarf/unit.h"
 
-/* Real chains of references have a few links; a longer one than this is a cycle. */
-enum { DIE_MAX_LINKS = 32 };
+/* Where a DIE is. Its unit is open. */
+struct die_ref {
+    struct unit *unit; /* NULL for no DIE. */
+    uint64_t offset;
+};
 
 struct die {
     struct cursor values, specs;
@@ -35,8 +37,3 @@ static inline bool die_failed(const struct die *die)
 {
     return die->values.failed || die->specs.failed;
 }
-
-/* Follows the reference VALUE from a DIE in UNIT. Returns false on damage. The
- * target is no DIE if VALUE is absent, or leads to a missing file or a type unit. */
-bool die_follow(struct unit *unit, struct value value, struct die_ref *target,
-                struct worker *worker);

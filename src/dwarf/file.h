@@ -1,19 +1,18 @@
-/* The DWARF of one file, as a list of units that grows as far as it is asked for.
- * Any thread may call these functions. */
+/* The DWARF of one file, and what its units share. Any thread may call these functions. */
 #pragma once
 
+#include "base/shared_arena.h"
 #include "base/sort.h"
 #include "base/table.h"
 #include "dwarf/abbrev.h"
-#include "elf/sections.h"
+#include "elf/sections_read.h"
+#include "frame/source.h"
 
-/* The first thing found to be wrong with a module's debug information. */
-struct damage {
-    atomic_flag claimed;
-    const char *problem; /* NULL if nothing is. */
-    const char *path;
-    enum section_id section;
-    uint64_t offset;
+/* What all the files of one engine share. */
+struct file_owner {
+    const struct shared_arena *memory; /* The module's. */
+    atomic_flag is_damage_claimed;
+    struct source_damage damage;
 };
 
 struct unit_entry {
@@ -21,16 +20,16 @@ struct unit_entry {
     struct unit *unit;
 };
 
-struct dwarf_file {
+struct unit_file {
     struct sections *sections;
-    struct damage *damage;
-    struct dwarf_file *alternate; /* What dwz moved out; NULL if absent. */
+    struct file_owner *owner;
+    struct unit_file *alternate; /* What dwz moved out; NULL if absent. */
 
-    /* The offsets of the units that .debug_aranges lists, as sorted keys. They
-     * let the list go on past a unit whose length is damaged. */
-    const struct pair *listed;
-    size_t listed_count;
+    /* The offsets of the units that have a set in .debug_aranges, as sorted keys. */
+    const struct pair *arange_sets;
+    size_t arange_set_count;
 
+    /* See unit_list.h. */
     pthread_mutex_t units_lock;
     VECTOR(struct unit_entry) units;
     uint64_t units_end;
@@ -39,19 +38,25 @@ struct dwarf_file {
     struct shared_table line_skimmers;
 };
 
-struct dwarf_file *file_create(struct sections *sections, struct damage *damage,
-                               struct arena *arena);
+struct unit_file *file_create(struct sections *sections, struct file_owner *owner,
+                              struct arena *arena);
+
+/* Where WORKER puts whatever is to last as long as the module. */
+static inline struct arena *file_arena(const struct unit_file *file, const struct worker *worker)
+{
+    return shared_arena_part(file->owner->memory, worker);
+}
 
 /* Records damage, and returns false. */
-bool file_damaged(const struct dwarf_file *file, enum section_id section, uint64_t offset,
+bool file_damaged(const struct unit_file *file, enum section_id section, uint64_t offset,
                   const char *problem);
 
-/* The unit that holds OFFSET of .debug_info; NULL past the last. It may be one
- * whose header is damaged, which then fails to open. */
-struct unit *file_unit_at(struct dwarf_file *file, uint64_t offset, struct worker *worker);
+/* Entry INDEX of the table of SIZE-byte entries at BASE in a section. */
+bool file_read_indexed(const struct unit_file *file, enum section_id section, uint64_t base,
+                       uint64_t index, uint8_t size, uint64_t *entry);
 
-bool file_lists_unit(const struct dwarf_file *file, uint64_t offset);
+bool file_has_arange_set(const struct unit_file *file, uint64_t offset);
 
 /* The compiled table at OFFSET, which units may share; NULL if it is damaged. */
-const struct abbrev_table *file_abbrevs(struct dwarf_file *file, uint64_t offset,
+const struct abbrev_table *file_abbrevs(struct unit_file *file, uint64_t offset,
                                         struct encoding encoding, struct worker *worker);

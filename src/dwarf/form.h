@@ -10,23 +10,23 @@ struct encoding {
     uint8_t version, offset_size, address_size;
 };
 
-/* The layouts from 1 to LAYOUT_MAX_FIXED are that many bytes. */
-enum layout {
-    LAYOUT_UNKNOWN,
-    LAYOUT_MAX_FIXED = 16,
-    LAYOUT_EMPTY,
-    LAYOUT_ULEB,
-    LAYOUT_SLEB,
-    LAYOUT_STRING,
-    LAYOUT_BLOCK,
-    LAYOUT_BLOCK1,
-    LAYOUT_BLOCK2,
-    LAYOUT_BLOCK4,
-    LAYOUT_INDIRECT,
+/* The storages from 1 to STORAGE_MAX_FIXED are that many bytes. */
+enum storage {
+    STORAGE_UNKNOWN,
+    STORAGE_MAX_FIXED = 16,
+    STORAGE_EMPTY,
+    STORAGE_ULEB,
+    STORAGE_SLEB,
+    STORAGE_STRING,
+    STORAGE_BLOCK,
+    STORAGE_BLOCK1,
+    STORAGE_BLOCK2,
+    STORAGE_BLOCK4,
+    STORAGE_INDIRECT,
 
-    /* form_layout turns these into sizes. */
-    LAYOUT_ADDRESS,
-    LAYOUT_OFFSET,
+    /* form_storage turns these into sizes. */
+    STORAGE_ADDRESS,
+    STORAGE_OFFSET,
 };
 
 /* A value as stored. unit.h has the functions that say what it means. */
@@ -39,41 +39,41 @@ struct value {
 };
 
 /* A table, since a switch would cost a wrong guess for most attributes. */
-HOT_INLINE enum layout form_layout(uint64_t form, struct encoding encoding)
+HOT_INLINE enum storage form_storage(uint64_t form, struct encoding encoding)
 {
     // clang-format off
-    static const uint8_t layouts[] = {
-        [DW_FORM_flag_present] = LAYOUT_EMPTY, [DW_FORM_implicit_const] = LAYOUT_EMPTY,
+    static const uint8_t storages[] = {
+        [DW_FORM_flag_present] = STORAGE_EMPTY, [DW_FORM_implicit_const] = STORAGE_EMPTY,
         [DW_FORM_data1] = 1, [DW_FORM_ref1] = 1, [DW_FORM_strx1] = 1, [DW_FORM_addrx1] = 1,
         [DW_FORM_data2] = 2, [DW_FORM_ref2] = 2, [DW_FORM_strx2] = 2, [DW_FORM_addrx2] = 2,
         [DW_FORM_data4] = 4, [DW_FORM_ref4] = 4, [DW_FORM_strx4] = 4, [DW_FORM_addrx4] = 4,
         [DW_FORM_data8] = 8, [DW_FORM_ref8] = 8, [DW_FORM_strx3] = 3, [DW_FORM_addrx3] = 3,
         [DW_FORM_ref_sup4] = 4, [DW_FORM_ref_sup8] = 8, [DW_FORM_ref_sig8] = 8,
         [DW_FORM_flag] = 1, [DW_FORM_data16] = 16,
-        [DW_FORM_addr] = LAYOUT_ADDRESS, [DW_FORM_ref_addr] = LAYOUT_OFFSET,
-        [DW_FORM_sec_offset] = LAYOUT_OFFSET, [DW_FORM_strp] = LAYOUT_OFFSET,
-        [DW_FORM_line_strp] = LAYOUT_OFFSET, [DW_FORM_strp_sup] = LAYOUT_OFFSET,
-        [DW_FORM_udata] = LAYOUT_ULEB, [DW_FORM_ref_udata] = LAYOUT_ULEB,
-        [DW_FORM_strx] = LAYOUT_ULEB, [DW_FORM_addrx] = LAYOUT_ULEB,
-        [DW_FORM_loclistx] = LAYOUT_ULEB, [DW_FORM_rnglistx] = LAYOUT_ULEB,
-        [DW_FORM_sdata] = LAYOUT_SLEB, [DW_FORM_string] = LAYOUT_STRING,
-        [DW_FORM_block] = LAYOUT_BLOCK, [DW_FORM_exprloc] = LAYOUT_BLOCK,
-        [DW_FORM_block1] = LAYOUT_BLOCK1, [DW_FORM_block2] = LAYOUT_BLOCK2,
-        [DW_FORM_block4] = LAYOUT_BLOCK4, [DW_FORM_indirect] = LAYOUT_INDIRECT,
+        [DW_FORM_addr] = STORAGE_ADDRESS, [DW_FORM_ref_addr] = STORAGE_OFFSET,
+        [DW_FORM_sec_offset] = STORAGE_OFFSET, [DW_FORM_strp] = STORAGE_OFFSET,
+        [DW_FORM_line_strp] = STORAGE_OFFSET, [DW_FORM_strp_sup] = STORAGE_OFFSET,
+        [DW_FORM_udata] = STORAGE_ULEB, [DW_FORM_ref_udata] = STORAGE_ULEB,
+        [DW_FORM_strx] = STORAGE_ULEB, [DW_FORM_addrx] = STORAGE_ULEB,
+        [DW_FORM_loclistx] = STORAGE_ULEB, [DW_FORM_rnglistx] = STORAGE_ULEB,
+        [DW_FORM_sdata] = STORAGE_SLEB, [DW_FORM_string] = STORAGE_STRING,
+        [DW_FORM_block] = STORAGE_BLOCK, [DW_FORM_exprloc] = STORAGE_BLOCK,
+        [DW_FORM_block1] = STORAGE_BLOCK1, [DW_FORM_block2] = STORAGE_BLOCK2,
+        [DW_FORM_block4] = STORAGE_BLOCK4, [DW_FORM_indirect] = STORAGE_INDIRECT,
     };
     // clang-format on
     if (form == DW_FORM_ref_addr && encoding.version == 2)
         return encoding.address_size;
-    if (__builtin_expect(form < sizeof layouts, true)) {
-        const uint8_t layout = layouts[form];
-        return layout == LAYOUT_OFFSET    ? encoding.offset_size
-               : layout == LAYOUT_ADDRESS ? encoding.address_size
-                                          : layout;
+    if (__builtin_expect(form < sizeof storages, true)) {
+        const uint8_t storage = storages[form];
+        return storage == STORAGE_OFFSET    ? encoding.offset_size
+               : storage == STORAGE_ADDRESS ? encoding.address_size
+                                            : storage;
     }
     if (form == DW_FORM_GNU_ref_alt || form == DW_FORM_GNU_strp_alt)
         return encoding.offset_size;
-    return form == DW_FORM_GNU_addr_index || form == DW_FORM_GNU_str_index ? LAYOUT_ULEB
-                                                                           : LAYOUT_UNKNOWN;
+    return form == DW_FORM_GNU_addr_index || form == DW_FORM_GNU_str_index ? STORAGE_ULEB
+                                                                           : STORAGE_UNKNOWN;
 }
 
 /* Whether FORM is an offset from the start of its own unit. */
@@ -86,7 +86,7 @@ static inline bool form_is_local_reference(uint64_t form)
 struct attribute_spec {
     uint64_t constant; /* The value of a form that takes up no bytes. */
     uint16_t name, form;
-    uint8_t layout;
+    uint8_t storage;
 };
 
 /* Reads the next spec of an abbreviation. Returns false after the last. */
@@ -99,7 +99,7 @@ HOT_INLINE bool attribute_spec_read(struct attribute_spec *spec, struct cursor *
         .constant = form == DW_FORM_implicit_const ? cursor_sleb(cursor) : 1,
         .name = name <= UINT16_MAX ? (uint16_t)name : 0,
         .form = (uint16_t)form,
-        .layout = (uint8_t)form_layout(form, encoding),
+        .storage = (uint8_t)form_storage(form, encoding),
     };
     return name || form;
 }
@@ -109,14 +109,14 @@ HOT_INLINE struct value value_read(struct cursor *cursor, const struct attribute
                                    struct encoding encoding)
 {
     struct value value = {.number = spec->constant, .form = spec->form};
-    uint32_t layout = spec->layout;
-    if (__builtin_expect(layout == LAYOUT_INDIRECT, false)) {
+    uint32_t storage = spec->storage;
+    if (__builtin_expect(storage == STORAGE_INDIRECT, false)) {
         const uint64_t form = cursor_uleb(cursor);
         value.form = (uint16_t)form;
-        layout = form_layout(form, encoding);
+        storage = form_storage(form, encoding);
     }
-    switch (layout) {
-    case LAYOUT_EMPTY:
+    switch (storage) {
+    case STORAGE_EMPTY:
         break;
     case 1:
         value.number = cursor_u8(cursor);
@@ -136,28 +136,28 @@ HOT_INLINE struct value value_read(struct cursor *cursor, const struct attribute
     case 16:
         cursor_skip(cursor, 16);
         break;
-    case LAYOUT_ULEB:
+    case STORAGE_ULEB:
         value.number = cursor_uleb(cursor);
         break;
-    case LAYOUT_SLEB:
+    case STORAGE_SLEB:
         value.number = cursor_sleb(cursor);
         break;
-    case LAYOUT_STRING:
+    case STORAGE_STRING:
         value.string = cursor_string(cursor);
         break;
-    case LAYOUT_BLOCK:
+    case STORAGE_BLOCK:
         value.number = cursor_uleb(cursor);
         cursor_skip(cursor, value.number);
         break;
-    case LAYOUT_BLOCK1:
+    case STORAGE_BLOCK1:
         value.number = cursor_u8(cursor);
         cursor_skip(cursor, value.number);
         break;
-    case LAYOUT_BLOCK2:
+    case STORAGE_BLOCK2:
         value.number = cursor_u16(cursor);
         cursor_skip(cursor, value.number);
         break;
-    case LAYOUT_BLOCK4:
+    case STORAGE_BLOCK4:
         value.number = cursor_u32(cursor);
         cursor_skip(cursor, value.number);
         break;

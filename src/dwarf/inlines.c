@@ -2,6 +2,7 @@
 
 #include "dwarf/line_program.h"
 #include "dwarf/ranges.h"
+#include "dwarf/reference.h"
 
 enum { MAX_DEPTH = 4096, GNU_DISCRIMINATOR = 0x2136 };
 
@@ -89,10 +90,10 @@ void inlines_prepare(struct swept_function *function, size_t lookups, const stru
     range_map_expect(&function->inlines->map, lookups, job->memory, &job->worker->scratch);
 }
 
-static const struct frame *read_frame(struct frame frame, struct function_cache *cache,
-                                      const struct job *job)
+/* Fills in the rest of FRAME from its DIE. Returns false on damage. */
+static bool read_frame(struct frame *frame, struct die_ref ref, struct function_cache *cache,
+                       const struct job *job)
 {
-    const struct die_ref ref = frame.die;
     struct value origin = {0};
     bool has_own_name = false;
     bool sound = true;
@@ -109,16 +110,21 @@ static const struct frame *read_frame(struct frame frame, struct function_cache 
             has_own_name = true;
             break;
         case DW_AT_call_file:
-            sound &= line_program_file(ref.unit, value.number, &frame.call.file, job->worker);
+            sound &= line_program_file(ref.unit, value.number, &frame->call.file, job->worker);
             break;
         case DW_AT_call_line:
-            frame.call.line = (uint32_t)value.number;
+            frame->call.line = (uint32_t)value.number;
             break;
         case DW_AT_call_column:
-            frame.call.column = (uint32_t)value.number;
+            frame->call.column = (uint32_t)value.number;
             break;
         case GNU_DISCRIMINATOR:
-            frame.call_discriminator = (uint32_t)value.number;
+            frame->call_discriminator = (uint32_t)value.number;
+            break;
+        case DW_AT_low_pc:
+            frame->has_low_pc =
+                job->detail >= DETAIL_DECLARATIONS && unit_address(ref.unit, value, &frame->low_pc);
+            frame->low_pc -= job->bias;
             break;
         default:
             break;
@@ -129,10 +135,10 @@ static const struct frame *read_frame(struct frame frame, struct function_cache 
     struct die_ref named = ref;
     if (origin.form && !has_own_name)
         sound &= die_follow(ref.unit, origin, &named, job->worker);
-    if (!sound || !(frame.function = function_cache_get(cache, named, job)))
-        return NULL;
-    frame.name = frame.function->name;
-    return arena_copy(&job->worker->lasting, &frame, sizeof frame);
+    if (!sound || !(frame->function = function_cache_get(cache, named, job)))
+        return false;
+    frame->name = frame->function->name;
+    return true;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): at most MAX_DEPTH deep.
@@ -142,11 +148,12 @@ static const struct frame *frame_of(const struct swept_function *function, uint3
     struct scope *scope = &function->inlines->scopes[index];
     if (scope->frame)
         return scope->frame;
-    struct frame frame = {.is_nested = index == 0 && function->is_nested,
-                          .die = {function->die.unit, scope->offset}};
-    if (index > 0 && !(frame.caller = frame_of(function, scope->parent, cache, job)))
+    struct outer_frame outer = {.frame.is_nested = index == 0 && function->is_nested,
+                                .die = {function->die.unit, scope->offset}};
+    if (index > 0 && !(outer.frame.caller = frame_of(function, scope->parent, cache, job)))
         return NULL;
-    scope->frame = read_frame(frame, cache, job);
+    if (read_frame(&outer.frame, outer.die, cache, job))
+        scope->frame = arena_copy(job->answers, &outer, index ? sizeof outer.frame : sizeof outer);
     return scope->frame;
 }
 

@@ -7,6 +7,13 @@
 #include "dwarf/names.h"
 #include "dwarf/sweep.h"
 
+/* A frame without a caller is the start of one of these. */
+struct outer_frame {
+    struct frame frame;
+    struct die_ref die;
+    struct locals locals; /* Its items are NULL until they are asked for. */
+};
+
 /* Reads the calls in FUNCTION the first time, and prepares for so many LOOKUPS. */
 void inlines_prepare(struct swept_function *function, size_t lookups, const struct job *job);
 

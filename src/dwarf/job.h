@@ -3,17 +3,18 @@
 
 #include "base/pool.h"
 #include "dwarf/code.h"
-#include "dwarf/frame.h"
+#include "frame/frame.h"
 
 struct job {
     struct worker *worker;
     const struct code *code;
     struct name_pool *names;
     enum detail detail;
+    uint64_t bias; /* See engine.h. */
 
-    /* Where what is learnt about the unit goes: the worker's lasting arena, or its
-     * task arena if no batch can follow. Answers always go to the lasting one. */
-    struct arena *memory;
+    struct arena *answers; /* This thread's part of the module's memory. */
+    struct arena *memory;  /* For the unit's index: the same, or if that is not to be kept, the
+                            * worker's task arena. */
 };
 
 /* Looks in a map that belongs to the job's unit. */

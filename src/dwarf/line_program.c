@@ -4,10 +4,10 @@ enum { MAX_LENGTH_SIZE = 12 };
 
 /* What DWARF 5 would say to describe the tables of the earlier versions. */
 static const struct attribute_spec old_columns[] = {
-    {.name = DW_LNCT_path, .form = DW_FORM_string, .layout = LAYOUT_STRING},
-    {.name = DW_LNCT_directory_index, .form = DW_FORM_udata, .layout = LAYOUT_ULEB},
-    {.name = DW_LNCT_timestamp, .form = DW_FORM_udata, .layout = LAYOUT_ULEB},
-    {.name = DW_LNCT_size, .form = DW_FORM_udata, .layout = LAYOUT_ULEB},
+    {.name = DW_LNCT_path, .form = DW_FORM_string, .storage = STORAGE_STRING},
+    {.name = DW_LNCT_directory_index, .form = DW_FORM_udata, .storage = STORAGE_ULEB},
+    {.name = DW_LNCT_timestamp, .form = DW_FORM_udata, .storage = STORAGE_ULEB},
+    {.name = DW_LNCT_size, .form = DW_FORM_udata, .storage = STORAGE_ULEB},
 };
 
 struct entry {
@@ -45,16 +45,16 @@ static uint64_t read_columns(struct entry_table *table, struct cursor *cursor,
 }
 
 static struct entry_table read_table(struct cursor *header, size_t old_column_count,
-                                     struct encoding encoding, struct worker *worker)
+                                     struct encoding encoding, struct arena *home,
+                                     struct arena *scratch)
 {
-    ARENA_SCOPE(&worker->scratch);
+    ARENA_SCOPE(scratch);
     struct entry_table table = {.columns = old_columns, .column_count = old_column_count};
     VECTOR(const uint8_t *) entries = {0};
     const bool counted = encoding.version >= 5;
-    const uint64_t count =
-        counted ? read_columns(&table, header, encoding, &worker->lasting) : UINT64_MAX;
+    const uint64_t count = counted ? read_columns(&table, header, encoding, home) : UINT64_MAX;
     if (!counted)
-        VECTOR_PUSH(&worker->scratch, &entries, NULL);
+        VECTOR_PUSH(scratch, &entries, NULL);
 
     struct cursor cursor = *header;
     while (entries.count < count && !cursor.failed) {
@@ -63,11 +63,11 @@ static struct entry_table read_table(struct cursor *header, size_t old_column_co
             cursor = peek;
             break;
         }
-        VECTOR_PUSH(&worker->scratch, &entries, cursor.next);
+        VECTOR_PUSH(scratch, &entries, cursor.next);
         read_entry(&table, &cursor, encoding);
     }
     *header = cursor;
-    table.entries = VECTOR_COPY(&worker->lasting, &entries);
+    table.entries = VECTOR_COPY(home, &entries);
     table.count = entries.count;
     return table;
 }
@@ -131,13 +131,12 @@ static bool read_header(struct line_program *program, struct worker *worker)
     if (version < 2 || version > 5 || program->line_range == 0)
         return false;
 
-    program->directories = read_table(&header, 1, *encoding, worker);
-    program->files = read_table(&header, COUNT_OF(old_columns), *encoding, worker);
-    program->decoded =
-        ARENA_ZEROS(&worker->lasting, typeof(*program->decoded), program->files.count);
-    return !header.failed &&
-           (program->directories.count == 0 ||
-            find_directory(program, 0, &program->first_directory, &worker->lasting));
+    struct arena *home = file_arena(program->unit->file, worker);
+    program->directories = read_table(&header, 1, *encoding, home, &worker->scratch);
+    program->files = read_table(&header, COUNT_OF(old_columns), *encoding, home, &worker->scratch);
+    program->decoded = ARENA_ZEROS(home, typeof(*program->decoded), program->files.count);
+    return !header.failed && (program->directories.count == 0 ||
+                              find_directory(program, 0, &program->first_directory, home));
 }
 
 const struct line_program *line_program_of(struct unit *unit, struct worker *worker)
@@ -148,7 +147,7 @@ const struct line_program *line_program_of(struct unit *unit, struct worker *wor
     LOCK_SCOPE(&unit->lock);
     if (!unit->program) {
         struct line_program *program =
-            ARENA_NEW(&worker->lasting, struct line_program, .unit = unit);
+            ARENA_NEW(file_arena(unit->file, worker), struct line_program, .unit = unit);
         if (unit->stmt_list.form && !read_header(program, worker)) {
             *program = (struct line_program){.unit = unit, .damaged = true};
             file_damaged(unit->file, SECTION_LINE, unit->stmt_list.number, "bad header");
@@ -170,7 +169,7 @@ bool line_program_file(struct unit *unit, uint64_t index, struct source_file **f
         return !program->damaged;
 
     /* Two threads may both decode an entry, and either result will do. */
-    struct arena *arena = &worker->lasting;
+    struct arena *arena = file_arena(unit->file, worker);
     struct source_file *decoded =
         ARENA_NEW(arena, struct source_file, .first_directory = program->first_directory,
                   .unit_directory = program->unit->directory);

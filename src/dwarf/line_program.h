@@ -2,8 +2,8 @@
  * Any thread may call these functions. */
 #pragma once
 
-#include "dwarf/frame.h"
 #include "dwarf/unit.h"
+#include "frame/frame.h"
 
 /* The directories or the files. An entry is decoded only when it is printed. */
 struct entry_table {

@@ -27,8 +27,9 @@ struct transition {
 };
 
 struct line_skimmer {
-    /* The next state for each state, a byte apiece. A state is kept as its own shift count,
-     * so that one byte need not wait for a load that depends on the byte before. */
+    /* For each input byte, the next state for all eight states, a byte apiece. State N is kept
+     * as 8 * N, which is how far to shift the word to get its successor. So the word can be
+     * loaded before the state is known, and a step costs one shift. */
     uint64_t next[256];
     uint64_t sums[256][STATE_COUNT];
     uint8_t events[256][STATE_COUNT];
@@ -96,16 +97,15 @@ static struct transition on_byte(const struct line_program *program, enum state 
     }
 }
 
-const struct line_skimmer *line_skimmer_for(const struct line_program *program,
-                                            struct arena *lasting)
+const struct line_skimmer *line_skimmer_for(const struct line_program *program, struct arena *arena)
 {
     struct shared_table *skimmers = &program->unit->file->line_skimmers;
     const uint64_t key = (uint64_t)program->opcode_base << 16 | (uint64_t)program->line_range << 8 |
                          (uint8_t)program->line_base;
-    struct line_skimmer *skimmer = table_share(skimmers, key, NULL, NULL);
+    struct line_skimmer *skimmer = shared_table_find(skimmers, key);
     if (skimmer)
         return skimmer;
-    skimmer = ARENA_ZEROS(lasting, struct line_skimmer, 1);
+    skimmer = ARENA_ZEROS(arena, struct line_skimmer, 1);
     for (uint32_t byte = 0; byte <= UINT8_MAX; byte++) {
         for (enum state state = 0; state < STATE_COUNT; state++) {
             const struct transition move = on_byte(program, state, (uint8_t)byte);
@@ -116,7 +116,7 @@ const struct line_skimmer *line_skimmer_for(const struct line_program *program,
             skimmer->events[byte][state] = (uint8_t)move.event;
         }
     }
-    return table_share(skimmers, key, skimmer, lasting);
+    return shared_table_intern(skimmers, key, skimmer, arena);
 }
 
 /* Sets *FIELD from the operand that comes so many BYTES after CURSOR, unless that is none. */
@@ -143,7 +143,9 @@ void line_skim(const struct line_skimmer *skimmer, struct line_machine *machine)
         shift = skimmer->next[bytes[i]] >> shift % 64;
     }
 
-    /* These may belong to the next row. They do no harm, since that sets them again. */
+    /* The low byte of the sums counts bytes, so it says where the last operand of each kind is.
+     * One that comes after the last row is set early, which is no harm: only the address of
+     * that row is to be known, and the machine reads the operand again on its way to the next. */
     read_operand(&machine->row.file, machine->cursor, (uint8_t)sums_at_last[SETS_FILE]);
     read_operand(&machine->row.column, machine->cursor, (uint8_t)sums_at_last[SETS_COLUMN]);
     sums = sums_at_last[MAKES_ROW];

@@ -17,7 +17,7 @@ struct mark {
 struct sequence {
     uint64_t end;
     size_t first_mark, mark_count;
-    const struct sequence *twin; /* The next one at the same address. */
+    const struct sequence *duplicate; /* The next one at the same address, after ICF. */
 };
 
 struct line_index {
@@ -26,8 +26,8 @@ struct line_index {
     const struct mark *marks;
     struct sequence *sequences;
     struct range_map map;
-    bool has_twins;
-    uint64_t dead_reach;
+    bool has_duplicates;
+    uint64_t tombstone_reach;
 };
 
 struct indexer {
@@ -39,7 +39,7 @@ struct indexer {
     enum { BETWEEN_SEQUENCES, IN_LIVE_SEQUENCE, IN_DEAD_SEQUENCE } state;
     size_t first_mark;
     bool started_at_zero;
-    uint64_t dead_reach;
+    uint64_t tombstone_reach;
 };
 
 static void end_sequence(struct indexer *indexer, uint64_t end)
@@ -65,7 +65,7 @@ static void note_row(struct indexer *indexer, struct mark mark, uint64_t previou
 
     if (mark.row.flags & ROW_END_SEQUENCE) {
         if (indexer->state != BETWEEN_SEQUENCES && indexer->started_at_zero)
-            indexer->dead_reach = MAX(indexer->dead_reach, address);
+            indexer->tombstone_reach = MAX(indexer->tombstone_reach, address);
         if (indexer->state == IN_LIVE_SEQUENCE)
             end_sequence(indexer, address);
         indexer->state = BETWEEN_SEQUENCES;
@@ -99,7 +99,8 @@ static bool run_program(struct indexer *indexer, const struct line_program *prog
     return !machine.cursor.failed && indexer->state == BETWEEN_SEQUENCES;
 }
 
-static void link_twins(struct line_index *index, const range_vector *ranges, struct arena *scratch)
+static void link_duplicates(struct line_index *index, const range_vector *ranges,
+                            struct arena *scratch)
 {
     struct pair *starts = ARENA_ARRAY(scratch, struct pair, ranges->count);
     for (size_t i = 0; i < ranges->count; i++)
@@ -107,8 +108,8 @@ static void link_twins(struct line_index *index, const range_vector *ranges, str
     sort_pairs(starts, ranges->count, scratch);
     for (size_t i = 1; i < ranges->count; i++) {
         if (starts[i].key == starts[i - 1].key) {
-            index->sequences[starts[i - 1].value].twin = &index->sequences[starts[i].value];
-            index->has_twins = true;
+            index->sequences[starts[i - 1].value].duplicate = &index->sequences[starts[i].value];
+            index->has_duplicates = true;
         }
     }
 }
@@ -119,16 +120,15 @@ static bool build(struct line_index *index, struct arena *home, const struct job
     struct arena *scratch = &job->worker->scratch;
     ARENA_SCOPE(scratch);
     struct indexer indexer = {.code = job->code, .arena = scratch};
-    if (!run_program(&indexer, index->program,
-                     line_skimmer_for(index->program, &job->worker->lasting)))
+    if (!run_program(&indexer, index->program, line_skimmer_for(index->program, job->answers)))
         return file_damaged(index->unit->file, SECTION_LINE, index->unit->stmt_list.number,
                             "bad line program");
     index->marks = VECTOR_COPY(home, &indexer.marks);
     index->sequences = VECTOR_COPY(home, &indexer.sequences);
     index->map = code_map(job->code, CODE_SECTION, 0, VECTOR_COPY(home, &indexer.ranges),
                           indexer.ranges.count, job->worker);
-    index->dead_reach = indexer.dead_reach;
-    link_twins(index, &indexer.ranges, scratch);
+    index->tombstone_reach = indexer.tombstone_reach;
+    link_duplicates(index, &indexer.ranges, scratch);
     return true;
 }
 
@@ -140,24 +140,25 @@ struct shared_program {
     struct line_index index;
 };
 
-/* The first unit to use a program indexes it for itself, since it is nearly always the only
- * one. The second does so for all the others. */
+/* A program nearly always has one unit, so the first to use it indexes it in the job's memory,
+ * which may go when the unit is done. If a second comes, that one indexes it again in the
+ * module's memory, and any later ones copy that index. */
 static bool build_or_share(struct line_index *index, const struct job *job)
 {
-    struct arena *lasting = &job->worker->lasting;
-    struct dwarf_file *file = index->unit->file;
+    struct arena *kept = job->answers;
+    struct unit_file *file = index->unit->file;
     struct shared_program *shared =
-        table_share(&file->line_programs, index->unit->stmt_list.number,
-                    ARENA_NEW(lasting, struct shared_program, ATOMIC_FLAG_INIT,
-                              PTHREAD_MUTEX_INITIALIZER, UNBUILT, *index),
-                    lasting);
+        shared_table_intern(&file->line_programs, index->unit->stmt_list.number,
+                            ARENA_NEW(kept, struct shared_program, ATOMIC_FLAG_INIT,
+                                      PTHREAD_MUTEX_INITIALIZER, UNBUILT, *index),
+                            kept);
     if (!atomic_flag_test_and_set(&shared->is_used))
         return build(index, job->memory, job);
 
     LOCK_SCOPE(&shared->lock);
     if (shared->state == UNBUILT) {
-        shared->state = build(&shared->index, lasting, job) ? BUILT : DAMAGED;
-        range_map_flatten(&shared->index.map, lasting, &job->worker->scratch);
+        shared->state = build(&shared->index, kept, job) ? BUILT : DAMAGED;
+        range_map_flatten(&shared->index.map, kept, &job->worker->scratch);
     }
     const struct line_index own = *index;
     *index = shared->index;
@@ -175,33 +176,34 @@ struct line_index *line_index_create(struct unit *unit, const struct job *job)
                                                                                       : index;
 }
 
-uint64_t line_index_dead_reach(const struct line_index *index)
+uint64_t line_index_tombstone_reach(const struct line_index *index)
 {
-    return index->dead_reach;
+    return index->tombstone_reach;
 }
 
-bool line_index_has_twins(const struct line_index *index)
+bool line_index_has_duplicates(const struct line_index *index)
 {
-    return index->has_twins;
+    return index->has_duplicates;
 }
 
 /* Nothing in DWARF ties a sequence to its function. But a function's first row is
  * in the file that declares it, on the line of its name or shortly after. */
-static const struct sequence *choose_twin(const struct line_index *index,
-                                          const struct sequence *first, struct die_ref function,
-                                          const struct job *job)
+static const struct sequence *choose_duplicate(const struct line_index *index,
+                                               const struct sequence *first,
+                                               struct die_ref function, const struct job *job)
 {
     const struct place declaration = function_declaration(function, job);
     const struct sequence *best = first;
     uint64_t best_distance = UINT64_MAX;
-    for (const struct sequence *twin = first; twin && declaration.line; twin = twin->twin) {
-        const struct row *row = &index->marks[twin->first_mark].row;
+    for (const struct sequence *duplicate = first; duplicate && declaration.line;
+         duplicate = duplicate->duplicate) {
+        const struct row *row = &index->marks[duplicate->first_mark].row;
         struct source_file *file = NULL;
         line_program_file(index->unit, row->file, &file, job->worker);
         const uint64_t distance =
             (uint64_t)(file != declaration.file) << 32 | (row->line - declaration.line);
-        if (distance < best_distance && twin->end == first->end) {
-            best = twin;
+        if (distance < best_distance && duplicate->end == first->end) {
+            best = duplicate;
             best_distance = distance;
         }
     }
@@ -250,15 +252,15 @@ void line_index_locate(struct line_index *index, struct die_ref function,
                        const struct pair *waiting, size_t count, struct location *locations,
                        const struct job *job)
 {
-    for (size_t done = 0, run = 0; done < count; done += run) {
+    for (size_t done = 0, span = 0; done < count; done += span) {
         uint64_t until = UINT64_MAX;
         const uint64_t found = job_find(job, &index->map, waiting[done].key, &until);
-        run = pairs_run(waiting + done, count - done, until);
+        span = pairs_below(waiting + done, count - done, until);
         if (found == RANGE_NONE)
             continue;
         const struct sequence *sequence = &index->sequences[found];
-        if (sequence->twin && function.unit)
-            sequence = choose_twin(index, sequence, function, job);
-        run_sequence(index, sequence, waiting + done, run, locations, job->worker);
+        if (sequence->duplicate && function.unit)
+            sequence = choose_duplicate(index, sequence, function, job);
+        run_sequence(index, sequence, waiting + done, span, locations, job->worker);
     }
 }

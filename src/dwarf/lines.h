@@ -11,12 +11,13 @@
 /* Indexes the program of UNIT. Returns NULL if it is damaged. */
 struct line_index *line_index_create(struct unit *unit, const struct job *job);
 
-/* Whether several sequences describe the same code, because the linker folded
- * equal functions. Only the function can then say which lines are its own. */
-bool line_index_has_twins(const struct line_index *index);
+/* Whether several sequences describe the same code, because the linker merged equal
+ * functions (identical code folding, or ICF). Only the function can then say which lines are its
+ * own. */
+bool line_index_has_duplicates(const struct line_index *index);
 
-/* The highest address that the unit's discarded code may claim; zero if it has none. */
-uint64_t line_index_dead_reach(const struct line_index *index);
+/* How far past its tombstone the unit's discarded code reaches; zero if it has none. */
+uint64_t line_index_tombstone_reach(const struct line_index *index);
 
 /* Sets the place, discriminator, isa and flags of the locations of COUNT addresses,
  * or marks them damaged; any that are so already stay as they are. They are WAITING in

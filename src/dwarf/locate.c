@@ -2,33 +2,47 @@
 
 #include "dwarf/inlines.h"
 #include "dwarf/lines.h"
+#include "dwarf/root.h"
 
 struct unit_index {
     struct line_index *lines; /* NULL if the unit is damaged. */
-    struct sweep *sweep;      /* NULL if nothing needs functions. */
+    bool needs_functions;
+    struct sweep *sweep; /* NULL unless it does. */
     struct function_cache functions;
+    struct unit *split;
+    struct split_search split_search;
 };
 
-static struct unit_index *index_unit(struct unit *unit, const struct split_finder *finder,
-                                     const struct job *job)
+static struct unit_index *index_unit(struct unit *unit, const struct job *job)
 {
     struct unit_index *index = ARENA_ZEROS(job->memory, struct unit_index, 1);
     const bool sound = job->detail == DETAIL_LINES ? unit_read_root(unit, job->worker)
                                                    : unit_open(unit, job->worker);
-    if (!sound || !(index->lines = line_index_create(unit, job)))
-        return index;
-    if (job->detail == DETAIL_LINES && !line_index_has_twins(index->lines))
-        return index;
-
-    /* Without its split unit a skeleton may still have frames: -fsplit-dwarf-inlining. */
-    struct unit *body = (unit->split_name ? split_find(unit, finder, job->worker) : NULL) ?: unit;
-    if (unit_open(body, job->worker)) {
-        index->sweep = sweep_create(body, line_index_dead_reach(index->lines), job);
-        index->functions.unit = body;
-    } else {
-        index->lines = NULL;
-    }
+    if (sound && (index->lines = line_index_create(unit, job)))
+        index->needs_functions =
+            job->detail != DETAIL_LINES || line_index_has_duplicates(index->lines);
     return index;
+}
+
+/* Sets the sweep to the unit that has the DIEs. Until its split unit turns up, that is the
+ * skeleton, which may have frames of its own: -fsplit-dwarf-inlining. */
+static void choose_body(struct unit_index *index, struct unit *unit,
+                        const struct split_finder *finder, const struct job *job)
+{
+    if (unit->split_name && !index->split)
+        index->split = split_find(unit, &index->split_search, finder, job->worker);
+    if (index->split)
+        finder->use(finder->context, &index->split_search, job->worker);
+
+    struct unit *body = index->split ?: unit;
+    if (body == index->functions.unit)
+        return;
+    if (unit_open(body, job->worker)) {
+        index->sweep = sweep_create(body, line_index_tombstone_reach(index->lines), job);
+        index->functions = (struct function_cache){.unit = body};
+    } else {
+        *index = (struct unit_index){0};
+    }
 }
 
 static void mark_damaged(const struct pair *waiting, size_t count, struct location *locations)
@@ -54,22 +68,23 @@ static void locate_frames(struct unit_index *index, struct swept_function *funct
     }
 }
 
-/* A function at a time, or a gap between two. Twins need the function to find their lines. */
+/* A function at a time, or a gap between two. ICF duplicates need the function to find their lines.
+ */
 static void locate_by_function(struct unit_index *index, const struct pair *waiting, size_t count,
                                struct location *locations, const struct job *job)
 {
-    for (size_t run = 0; count > 0; waiting += run, count -= run) {
+    for (size_t span = 0; count > 0; waiting += span, count -= span) {
         struct swept_function *function = NULL;
         uint64_t until = UINT64_MAX;
         const bool sound = sweep_find(index->sweep, waiting->key, &function, &until, job);
-        run = pairs_run(waiting, count, until);
+        span = pairs_below(waiting, count, until);
         if (!sound)
-            mark_damaged(waiting, run, locations);
+            mark_damaged(waiting, span, locations);
         if (function && job->detail != DETAIL_LINES)
-            locate_frames(index, function, waiting, run, locations, job);
-        if (line_index_has_twins(index->lines))
+            locate_frames(index, function, waiting, span, locations, job);
+        if (line_index_has_duplicates(index->lines))
             line_index_locate(index->lines, function ? function->die : (struct die_ref){0}, waiting,
-                              run, locations, job);
+                              span, locations, job);
     }
 }
 
@@ -78,14 +93,16 @@ void locate_in_unit(struct unit *unit, const struct pair *waiting, size_t count,
                     const struct job *job)
 {
     if (!unit->index)
-        unit->index = index_unit(unit, finder, job);
+        unit->index = index_unit(unit, job);
     struct unit_index *index = unit->index;
+    if (index->needs_functions)
+        choose_body(index, unit, finder, job);
     if (!index->lines) {
         mark_damaged(waiting, count, locations);
         return;
     }
     if (index->sweep)
         locate_by_function(index, waiting, count, locations, job);
-    if (!line_index_has_twins(index->lines))
+    if (!line_index_has_duplicates(index->lines))
         line_index_locate(index->lines, (struct die_ref){0}, waiting, count, locations, job);
 }

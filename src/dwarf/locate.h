@@ -5,7 +5,7 @@
 #include "dwarf/split.h"
 
 /* WAITING holds COUNT addresses in order, each with its index in LOCATIONS, which are zeroed.
- * What is learnt stays in the unit's `index`, for the next batch. Only one
+ * What is learnt stays in the unit's `index`, for the next query. Only one
  * thread may be in a unit at a time. */
 void locate_in_unit(struct unit *unit, const struct pair *waiting, size_t count,
                     struct location *locations, const struct split_finder *finder,

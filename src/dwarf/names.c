@@ -1,38 +1,38 @@
 #include "dwarf/names.h"
 
 #include "dwarf/line_program.h"
+#include "dwarf/reference.h"
 
 enum { SHARD_COUNT = 32 };
 
 struct name_pool {
     struct {
-        pthread_mutex_t lock;
-        struct table names;
+        _Alignas(CACHE_LINE) struct shared_table names;
     } shards[SHARD_COUNT];
 };
 
 struct name_pool *name_pool_create(struct arena *arena)
 {
-    struct name_pool *pool = ARENA_ZEROS(arena, struct name_pool, 1);
+    char *room = arena_allocate(arena, sizeof(struct name_pool) + CACHE_LINE);
+    struct name_pool *pool = (struct name_pool *)(room + -(uintptr_t)room % CACHE_LINE);
     for (size_t i = 0; i < SHARD_COUNT; i++)
-        pthread_mutex_init(&pool->shards[i].lock, NULL);
+        pool->shards[i].names = (struct shared_table)SHARED_TABLE_INITIALIZER;
     return pool;
 }
 
 static struct name *name_create(const char *text, const struct job *job)
 {
-    return text ? ARENA_NEW(&job->worker->lasting, struct name, .text = text) : NULL;
+    return text ? ARENA_NEW(job->answers, struct name, .text = text) : NULL;
 }
 
 /* By address, not by content: linkers merge equal strings, and they may not be inflated yet. */
 static struct name *intern(const char *text, const struct job *job)
 {
     const uintptr_t key = (uintptr_t)text;
-    const size_t shard = key / 8 % SHARD_COUNT;
-    struct table *names = &job->names->shards[shard].names;
-    LOCK_SCOPE(&job->names->shards[shard].lock);
-    return table_find(names, key)
-               ?: table_add(names, key, name_create(text, job), &job->worker->lasting);
+    struct shared_table *names = &job->names->shards[key / 8 % SHARD_COUNT].names;
+    LOCK_SCOPE(&names->lock);
+    return table_find(&names->table, key)
+               ?: table_add(&names->table, key, name_create(text, job), job->answers);
 }
 
 /* The first of each attribute along the chain. */
@@ -41,35 +41,31 @@ struct description {
     struct place declaration;
 };
 
-/* Reads one link, and finds the next. Unless WHOLE, it leaves out the declaration. */
-static bool describe_link(struct description *found, struct die_ref *ref, bool whole,
-                          struct worker *worker)
+/* Unless WHOLE, it leaves out the declaration, and stops at the first linkage name. */
+static bool describe(struct description *found, struct die_ref die, bool whole,
+                     const struct job *job)
 {
-    struct unit *unit = ref->unit;
-    struct value origin = {0}, specification = {0};
+    *found = (struct description){0};
     bool sound = true;
-    struct die die = die_at(*ref);
-    for (struct attribute attribute; sound && die_next(&die, &attribute);) {
+    struct origin_chain chain = origin_chain_start(die);
+    for (struct attribute attribute; sound && origin_chain_next(&chain, &attribute, job->worker);) {
+        struct unit *unit = chain.at.unit;
         const struct value value = attribute.value;
         switch (attribute.name) {
-        case DW_AT_abstract_origin:
-            origin = value;
-            break;
-        case DW_AT_specification:
-            specification = value;
-            break;
         case DW_AT_linkage_name:
         case DW_AT_MIPS_linkage_name:
             if (!found->linkage_name)
-                sound = unit_string(unit, value, &found->linkage_name, &worker->lasting);
+                sound = unit_string(unit, value, &found->linkage_name, job->answers);
+            chain.stops_here = found->linkage_name && !whole;
             break;
         case DW_AT_name:
             if (!found->plain_name)
-                sound = unit_string(unit, value, &found->plain_name, &worker->lasting);
+                sound = unit_string(unit, value, &found->plain_name, job->answers);
             break;
         case DW_AT_decl_file:
             if (whole && !found->declaration.file)
-                sound = line_program_file(unit, value.number, &found->declaration.file, worker);
+                sound =
+                    line_program_file(unit, value.number, &found->declaration.file, job->worker);
             break;
         case DW_AT_decl_line:
             if (whole && !found->declaration.line)
@@ -79,24 +75,7 @@ static bool describe_link(struct description *found, struct die_ref *ref, bool w
             break;
         }
     }
-    if (die_failed(&die))
-        return unit_damaged(unit, ref->offset, "bad DIE");
-    if (found->linkage_name && !whole)
-        origin = specification = (struct value){0};
-    return sound && die_follow(unit, origin.form ? origin : specification, ref, worker);
-}
-
-static bool describe(struct description *found, struct die_ref ref, bool whole,
-                     struct worker *worker)
-{
-    *found = (struct description){0};
-    for (uint32_t links = 0; ref.unit; links++) {
-        if (links > DIE_MAX_LINKS)
-            return unit_damaged(ref.unit, ref.offset, "cycle of references");
-        if (!describe_link(found, &ref, whole, worker))
-            return false;
-    }
-    return true;
+    return sound && !chain.is_damaged;
 }
 
 /* Whether a function's plain name differs from its symbol's. */
@@ -131,10 +110,10 @@ const struct function *function_cache_get(struct function_cache *cache, struct d
 
     const bool whole = job->detail >= DETAIL_DECLARATIONS;
     struct description found;
-    if (!describe(&found, die, whole, job->worker))
+    if (!describe(&found, die, whole, job))
         return NULL;
     struct function *function =
-        ARENA_NEW(&job->worker->lasting, struct function,
+        ARENA_NEW(job->answers, struct function,
                   .name = found.linkage_name ? intern(found.linkage_name, job)
                                              : name_create(found.plain_name, job),
                   .has_linkage_name = found.linkage_name != NULL,
@@ -147,6 +126,6 @@ const struct function *function_cache_get(struct function_cache *cache, struct d
 struct place function_declaration(struct die_ref die, const struct job *job)
 {
     struct description found;
-    describe(&found, die, true, job->worker);
+    describe(&found, die, true, job);
     return found.declaration;
 }

@@ -9,7 +9,7 @@
  * into a thousand units is demangled once. Shared by all threads. */
 struct name_pool *name_pool_create(struct arena *arena);
 
-/* The functions already described for one unit. Zeroed, but for the unit, it is empty. */
+/* The functions already described for one unit. */
 struct function_cache {
     const struct unit *unit;
     struct table functions;

@@ -1,16 +1,19 @@
 #include "dwarf/plan.h"
 
+#include "dwarf/root.h"
+#include "dwarf/unit_list.h"
+
 #include <sys/param.h>
 
 void plan_init(struct plan *plan, struct unit_map *map, const uint64_t *addresses, size_t count,
-               bool is_last, struct arena *arena)
+               bool is_consuming, struct arena *arena)
 {
     *plan = (struct plan){.map = map,
                           .addresses = addresses,
                           .count = count,
-                          .is_last = is_last,
+                          .is_consuming = is_consuming,
                           .owners = ARENA_ARRAY(arena, uint64_t, count),
-                          .runs = ARENA_ARRAY(arena, struct pair, count),
+                          .spans = ARENA_ARRAY(arena, struct pair, count),
                           .unassigned = count};
 }
 
@@ -19,17 +22,17 @@ static struct range_map flat_map(const struct unit_map *map, range_vector *range
 {
     struct range_map flat =
         code_map(map->code, CODE_SECTION, 0, ranges->items, ranges->count, worker);
-    range_map_flatten(&flat, &worker->lasting, &worker->scratch);
+    range_map_flatten(&flat, file_arena(map->file, worker), &worker->scratch);
     return flat;
 }
 
-static void read_listed(struct unit_map *map, struct worker *worker)
+static void read_aranges(struct unit_map *map, struct worker *worker)
 {
     ARENA_SCOPE(&worker->scratch);
     struct range_collector collector = {.code = map->code, .arena = &worker->scratch};
-    ranges_collect_listed(&collector, map->file, &worker->lasting);
-    map->listed = flat_map(map, &collector.ranges, worker);
-    map->has_listed = true;
+    ranges_collect_aranges(&collector, map->file, file_arena(map->file, worker));
+    map->aranges = flat_map(map, &collector.ranges, worker);
+    map->has_aranges = true;
 }
 
 /* Gives UNIT the addresses in RANGE to which it has the best claim. */
@@ -45,12 +48,12 @@ static void claim(struct plan *plan, const struct unit *unit, bool is_listed, st
     }
 }
 
-static void survey_unit(struct plan *plan, struct unit *unit, waiting_vector *waiting,
-                        struct worker *worker)
+static void scan_root(struct plan *plan, struct unit *unit, waiting_vector *waiting,
+                      struct worker *worker)
 {
     struct unit_map *map = plan->map;
-    const bool is_listed = file_lists_unit(map->file, unit->offset);
-    if (unit_is_type(unit) || unit->root == unit->end || (is_listed && plan->survey != SURVEY_ALL))
+    const bool is_listed = file_has_arange_set(map->file, unit->offset);
+    if (unit_is_type(unit) || unit->root == unit->end || (is_listed && plan->scan != SCAN_ALL))
         return;
 
     ARENA_SCOPE(&worker->scratch);
@@ -63,23 +66,23 @@ static void survey_unit(struct plan *plan, struct unit *unit, waiting_vector *wa
     for (size_t i = 0; i < collector.ranges.count; i++) {
         const struct range range = collector.ranges.items[i];
         claim(plan, unit, is_listed, range, waiting, &worker->task);
-        if (!plan->is_last && !is_listed && map->listed.count)
-            VECTOR_PUSH(&plan->survey_memory, &plan->unlisted, range);
-        if (!plan->is_last && plan->survey == SURVEY_ALL)
-            VECTOR_PUSH(&plan->survey_memory, &plan->roots, range);
+        if (!plan->is_consuming && !is_listed && map->aranges.count)
+            VECTOR_PUSH(&plan->scan_memory, &plan->unlisted, range);
+        if (!plan->is_consuming && plan->scan == SCAN_ALL)
+            VECTOR_PUSH(&plan->scan_memory, &plan->roots, range);
     }
 }
 
 /* Adds the addresses that the tables gave UNIT, less any that an earlier one has claimed. */
-static void take_runs(struct plan *plan, const struct unit *unit, waiting_vector *waiting,
-                      struct arena *arena)
+static void take_spans(struct plan *plan, const struct unit *unit, waiting_vector *waiting,
+                       struct arena *arena)
 {
-    for (; plan->next_run < plan->run_count && plan->runs[plan->next_run].key < unit->end;
-         plan->next_run++) {
-        const struct pair run = plan->runs[plan->next_run];
-        if (run.key != unit->offset)
+    for (; plan->next_span < plan->span_count && plan->spans[plan->next_span].key < unit->end;
+         plan->next_span++) {
+        const struct pair span = plan->spans[plan->next_span];
+        if (span.key != unit->offset)
             file_damaged(unit->file, SECTION_ARANGES, 0, "lists a unit that does not exist");
-        for (size_t i = run.value >> 32; i < (uint32_t)run.value; i++)
+        for (size_t i = span.value >> 32; i < (uint32_t)span.value; i++)
             if (plan->owners[i] == unit->offset)
                 VECTOR_PUSH(arena, waiting, (struct pair){plan->addresses[i], i});
     }
@@ -87,18 +90,18 @@ static void take_runs(struct plan *plan, const struct unit *unit, waiting_vector
 
 struct unit *plan_next(struct plan *plan, waiting_vector *waiting, struct worker *worker)
 {
-    if (plan->survey == SURVEY_NONE)
+    if (plan->scan == SCAN_NONE)
         plan->position =
-            plan->next_run < plan->run_count ? plan->runs[plan->next_run].key : UINT64_MAX;
-    struct unit *unit = plan->is_last && plan->unassigned == 0
+            plan->next_span < plan->span_count ? plan->spans[plan->next_span].key : UINT64_MAX;
+    struct unit *unit = plan->is_consuming && plan->unassigned == 0
                             ? NULL
-                            : file_unit_at(plan->map->file, plan->position, worker);
+                            : unit_at(plan->map->file, plan->position, worker);
     plan->position = unit ? unit->end : UINT64_MAX;
     if (!unit)
         return NULL;
-    take_runs(plan, unit, waiting, &worker->task);
-    if (plan->survey != SURVEY_NONE)
-        survey_unit(plan, unit, waiting, worker);
+    take_spans(plan, unit, waiting, &worker->task);
+    if (plan->scan != SCAN_NONE)
+        scan_root(plan, unit, waiting, worker);
     plan->unassigned -= waiting->count;
     return unit;
 }
@@ -106,31 +109,32 @@ struct unit *plan_next(struct plan *plan, waiting_vector *waiting, struct worker
 void plan_end(struct plan *plan, struct worker *worker)
 {
     struct unit_map *map = plan->map;
-    if (plan->survey != SURVEY_NONE && !plan->is_last) {
+    if (plan->scan != SCAN_NONE && !plan->is_consuming) {
         map->unlisted = flat_map(map, &plan->unlisted, worker);
         map->roots = flat_map(map, &plan->roots, worker);
-        map->surveyed = plan->survey;
+        map->scanned = plan->scan;
     }
-    arena_destroy(&plan->survey_memory);
+    arena_destroy(&plan->scan_memory);
 }
 
 bool plan_has_lost(const struct plan *plan, size_t index, struct worker *worker)
 {
     const uint64_t owner = plan->owners[index];
     return owner == RANGE_NONE ? plan->map->has_lost_units
-                               : file_unit_at(plan->map->file, owner, worker)->offset != owner;
+                               : unit_at(plan->map->file, owner, worker)->offset != owner;
 }
 
-/* Where code starts at address 0, a unit's claim depends on the units after it. */
-static void survey_beforehand(struct unit_map *map, struct worker *worker)
+/* Where code starts at address 0, the ranges of discarded code start there too, and which unit
+ * has the real code shows only once all have been compared. So all roots are read first. */
+static void scan_beforehand(struct unit_map *map, struct worker *worker)
 {
-    struct plan plan = {.map = map, .survey = SURVEY_ALL};
+    struct plan plan = {.map = map, .scan = SCAN_ALL};
     while (plan_next(&plan, &(waiting_vector){0}, worker)) {
     }
     plan_end(&plan, worker);
 }
 
-/* Fills in the owners and the runs. Returns whether every address is listed. */
+/* Fills in the owners and the spans. Returns whether every address is listed. */
 static bool look_up(struct plan *plan, struct worker *worker)
 {
     const struct unit_map *map = plan->map;
@@ -138,7 +142,7 @@ static bool look_up(struct plan *plan, struct worker *worker)
     for (size_t first = 0, end = 0; first < plan->count; first = end) {
         const uint64_t address = plan->addresses[first];
         uint64_t until = UINT64_MAX;
-        const uint64_t listed = range_map_find(&map->listed, address, &until);
+        const uint64_t listed = range_map_find(&map->aranges, address, &until);
         const uint64_t other =
             range_map_find(listed == RANGE_NONE ? &map->roots : &map->unlisted, address, &until);
         const uint64_t owner = MIN(listed, other);
@@ -147,20 +151,20 @@ static bool look_up(struct plan *plan, struct worker *worker)
             plan->owners[end++] = owner;
         while (end < plan->count && plan->addresses[end] < until);
         if (owner != RANGE_NONE)
-            plan->runs[plan->run_count++] = (struct pair){owner, (uint64_t)first << 32 | end};
+            plan->spans[plan->span_count++] = (struct pair){owner, (uint64_t)first << 32 | end};
     }
-    sort_pairs(plan->runs, plan->run_count, &worker->scratch);
+    sort_pairs(plan->spans, plan->span_count, &worker->scratch);
     return all_listed;
 }
 
 void plan_start(struct plan *plan, struct worker *worker)
 {
     struct unit_map *map = plan->map;
-    if (!map->has_listed) {
-        read_listed(map, worker);
+    if (!map->has_aranges) {
+        read_aranges(map, worker);
         if (map->code->low == 0)
-            survey_beforehand(map, worker);
+            scan_beforehand(map, worker);
     }
-    const enum survey needed = look_up(plan, worker) ? SURVEY_UNLISTED : SURVEY_ALL;
-    plan->survey = needed > map->surveyed ? needed : SURVEY_NONE;
+    const enum root_scan needed = look_up(plan, worker) ? SCAN_UNLISTED : SCAN_ALL;
+    plan->scan = needed > map->scanned ? needed : SCAN_NONE;
 }

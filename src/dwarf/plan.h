@@ -1,28 +1,29 @@
 /* Which unit answers for which address, handed out unit by unit in file order.
  *
  * .debug_aranges is the cheap way to know, but it may be absent, leave units
- * out, or leave out parts of a unit. So an address belongs to
+ * out, or leave out parts of a unit. A unit that has a set there is called listed. An address
+ * belongs to
  *  - the first unit that lists it there, or an unlisted unit before that one whose
  *    root covers it: the first to claim some code holds the copy that was kept;
  *  - failing that, the first unit whose root covers it.
  *
- * Roots are read in a survey, which is part of handing out the units: thus one
+ * Roots are read in one scan, which is part of handing out the units: thus one
  * pass through a compressed .debug_info is enough, and can give its pages back.
- * If another batch may follow, the survey leaves flat tables for it. */
+ * If another query may follow, the scan leaves flat tables for it. */
 #pragma once
 
 #include "dwarf/ranges.h"
 
-enum survey { SURVEY_NONE, SURVEY_UNLISTED, SURVEY_ALL };
+enum root_scan { SCAN_NONE, SCAN_UNLISTED, SCAN_ALL };
 
-/* What outlasts a batch. Zeroed, but for its file and code, it knows nothing. */
+/* What outlasts a query. */
 struct unit_map {
-    struct dwarf_file *file;
+    struct unit_file *file;
     const struct code *code;
-    bool has_listed;
-    enum survey surveyed;
-    bool has_lost_units;                      /* Some root could not be read. */
-    struct range_map listed, unlisted, roots; /* To the offsets of units. */
+    bool has_aranges;
+    enum root_scan scanned;
+    bool has_lost_units;                       /* Some root could not be read. */
+    struct range_map aranges, unlisted, roots; /* To the offsets of units. */
 };
 
 /* One thread at a time may use a plan. */
@@ -30,16 +31,16 @@ struct plan {
     struct unit_map *map;
     const uint64_t *addresses; /* In order, and distinct. */
     size_t count;
-    bool is_last;
+    bool is_consuming;
 
-    uint64_t *owners;  /* For each address, the offset of its unit, or RANGE_NONE. */
-    struct pair *runs; /* An owner, and the indexes of a run of its addresses. */
-    size_t run_count, next_run;
+    uint64_t *owners;   /* For each address, the offset of its unit, or RANGE_NONE. */
+    struct pair *spans; /* An owner, and the indexes of a span of its addresses. */
+    size_t span_count, next_span;
     size_t unassigned;
 
-    enum survey survey;
+    enum root_scan scan;
     uint64_t position; /* No unit before this offset is still to be handed out. */
-    struct arena survey_memory;
+    struct arena scan_memory;
     range_vector unlisted, roots;
 };
 
@@ -47,7 +48,7 @@ typedef VECTOR(struct pair) waiting_vector;
 
 /* Only takes memory, from ARENA. */
 void plan_init(struct plan *plan, struct unit_map *map, const uint64_t *addresses, size_t count,
-               bool is_last, struct arena *arena);
+               bool is_consuming, struct arena *arena);
 
 /* Looks the addresses up in what is known, reading .debug_aranges if need be. */
 void plan_start(struct plan *plan, struct worker *worker);

@@ -66,8 +66,8 @@ static bool collect_entries(struct range_collector *collector, const struct unit
         unit->file->sections->all[SECTION_RNGLISTS].size ? unit : unit->skeleton;
     uint64_t offset = list.number;
     if (list.form == DW_FORM_rnglistx) {
-        if (!table_entry_read(owner->file, SECTION_RNGLISTS, owner->rnglists_base, list.number,
-                              unit->encoding.offset_size, &offset))
+        if (!file_read_indexed(owner->file, SECTION_RNGLISTS, owner->rnglists_base, list.number,
+                               unit->encoding.offset_size, &offset))
             return false;
         offset += owner->rnglists_base;
     }
@@ -124,59 +124,59 @@ bool ranges_collect(struct range_collector *collector, const struct unit *unit,
 }
 
 /* One unit's part of .debug_aranges. */
-struct listing {
+struct arange_set {
     uint64_t unit_offset;
     uint8_t address_size;
     struct cursor tuples;
 };
 
-static bool read_listing(struct listing *listing, struct cursor *section)
+static bool read_arange_set(struct arange_set *set, struct cursor *section)
 {
     const uint8_t *start = section->next;
     struct encoding encoding;
     struct cursor cursor = cursor_split(section, initial_length_read(section, &encoding));
     const uint16_t version = cursor_u16(&cursor);
-    listing->unit_offset = cursor_unsigned(&cursor, encoding.offset_size);
-    listing->address_size = cursor_u8(&cursor);
+    set->unit_offset = cursor_unsigned(&cursor, encoding.offset_size);
+    set->address_size = cursor_u8(&cursor);
     const uint8_t segment_size = cursor_u8(&cursor);
-    if (version != 2 || segment_size != 0 || !address_size_is_valid(listing->address_size))
+    if (version != 2 || segment_size != 0 || !address_size_is_valid(set->address_size))
         return false;
-    const size_t tuple_size = (size_t)2 * listing->address_size;
+    const size_t tuple_size = (size_t)2 * set->address_size;
     cursor_skip(&cursor, (size_t)(start - cursor.next) % tuple_size);
-    listing->tuples = cursor;
+    set->tuples = cursor;
     return !cursor.failed;
 }
 
-void ranges_collect_listed(struct range_collector *collector, struct dwarf_file *file,
-                           struct arena *home)
+void ranges_collect_aranges(struct range_collector *collector, struct unit_file *file,
+                            struct arena *home)
 {
-    VECTOR(struct listing) listings = {0};
+    VECTOR(struct arange_set) sets = {0};
     struct cursor section = sections_read_from(file->sections, SECTION_ARANGES, 0);
     const size_t size = cursor_left(&section);
     while (cursor_left(&section)) {
         const uint64_t offset = size - cursor_left(&section);
-        struct listing listing;
-        if (read_listing(&listing, &section) &&
-            listing.unit_offset < file->sections->all[SECTION_INFO].size)
-            VECTOR_PUSH(collector->arena, &listings, listing);
+        struct arange_set set;
+        if (read_arange_set(&set, &section) &&
+            set.unit_offset < file->sections->all[SECTION_INFO].size)
+            VECTOR_PUSH(collector->arena, &sets, set);
         else
             file_damaged(file, SECTION_ARANGES, offset, "bad header");
     }
 
-    struct pair *order = ARENA_ARRAY(home, struct pair, listings.count);
-    for (size_t i = 0; i < listings.count; i++)
-        order[i] = (struct pair){listings.items[i].unit_offset, i};
-    sort_pairs(order, listings.count, collector->arena);
-    file->listed = order;
-    file->listed_count = listings.count;
+    struct pair *order = ARENA_ARRAY(home, struct pair, sets.count);
+    for (size_t i = 0; i < sets.count; i++)
+        order[i] = (struct pair){sets.items[i].unit_offset, i};
+    sort_pairs(order, sets.count, collector->arena);
+    file->arange_sets = order;
+    file->arange_set_count = sets.count;
 
     /* A tuple of zeros is no reason to stop: discarded code can leave one. */
-    for (size_t i = 0; i < listings.count; i++) {
-        struct listing listing = listings.items[order[i].value];
-        while (cursor_left(&listing.tuples)) {
-            const uint64_t start = cursor_unsigned(&listing.tuples, listing.address_size);
-            const uint64_t length = cursor_unsigned(&listing.tuples, listing.address_size);
-            add(collector, start, start + length, listing.unit_offset);
+    for (size_t i = 0; i < sets.count; i++) {
+        struct arange_set set = sets.items[order[i].value];
+        while (cursor_left(&set.tuples)) {
+            const uint64_t start = cursor_unsigned(&set.tuples, set.address_size);
+            const uint64_t length = cursor_unsigned(&set.tuples, set.address_size);
+            add(collector, start, start + length, set.unit_offset);
         }
     }
 }

@@ -18,5 +18,5 @@ bool ranges_collect(struct range_collector *collector, const struct unit *unit,
 
 /* Adds the ranges of .debug_aranges, each with the offset of its unit, in the order
  * of the units. Tells FILE which units are listed, in memory from HOME. */
-void ranges_collect_listed(struct range_collector *collector, struct dwarf_file *file,
-                           struct arena *home);
+void ranges_collect_aranges(struct range_collector *collector, struct unit_file *file,
+                            struct arena *home);

@@ -1,5 +1,8 @@
 #include "dwarf/split.h"
 
+#include "dwarf/root.h"
+#include "dwarf/unit_list.h"
+
 /* A package's index of its units: a hash table from id to row, and for each row
  * the offsets, then the sizes, of the unit's parts of each section. */
 struct package_index {
@@ -61,7 +64,7 @@ static enum section_id section_of_column(uint64_t column, uint32_t version)
 }
 
 /* The .dwo file that went into a package, or NULL if it did not. */
-static struct sections *unpack(const struct dwarf_file *package, uint64_t id, struct arena *arena)
+static struct sections *unpack(const struct unit_file *package, uint64_t id, struct arena *arena)
 {
     struct sections *whole = package->sections;
     struct package_index index;
@@ -87,12 +90,13 @@ static struct sections *unpack(const struct dwarf_file *package, uint64_t id, st
 
 static struct unit *find_in(struct sections *sections, struct unit *skeleton, struct worker *worker)
 {
-    struct dwarf_file *file = file_create(sections, skeleton->file->damage, &worker->lasting);
+    struct arena *arena = file_arena(skeleton->file, worker);
+    struct unit_file *file = file_create(sections, skeleton->file->owner, arena);
     if (sections->all[SECTION_CU_INDEX].size &&
-        !(file->sections = unpack(file, skeleton->id, &worker->lasting)))
+        !(file->sections = unpack(file, skeleton->id, arena)))
         return NULL;
-    for (struct unit *unit = file_unit_at(file, 0, worker); unit;
-         unit = file_unit_at(file, unit->end, worker)) {
+    for (struct unit *unit = unit_at(file, 0, worker); unit;
+         unit = unit_at(file, unit->end, worker)) {
         unit->skeleton = skeleton;
         if (!unit_is_type(unit) && unit_open(unit, worker) && unit->id == skeleton->id)
             return unit;
@@ -100,20 +104,35 @@ static struct unit *find_in(struct sections *sections, struct unit *skeleton, st
     return NULL;
 }
 
-struct unit *split_find(struct unit *skeleton, const struct split_finder *finder,
-                        struct worker *worker)
+static bool was_rejected(const struct split_search *search, const struct sections *sections)
 {
-    /* These two strings are needed before the batch is done, unlike any others. */
+    for (size_t i = 0; i < search->rejected.count; i++)
+        if (search->rejected.items[i] == sections)
+            return true;
+    return false;
+}
+
+struct unit *split_find(struct unit *skeleton, struct split_search *search,
+                        const struct split_finder *finder, struct worker *worker)
+{
+    if (!retry_is_due(search->retry))
+        return NULL;
+    /* These two strings are needed before the query is done, unlike any others. */
     sections_read_from(skeleton->file->sections, SECTION_STR, 0);
     sections_read_from(skeleton->file->sections, SECTION_LINE_STR, 0);
+    search->directory = skeleton->directory;
+    search->name = skeleton->split_name;
+    search->progress = (struct split_progress){0};
 
-    struct split_search search = {.directory = skeleton->directory, .name = skeleton->split_name};
-    struct unit *unit = NULL;
-    while (!unit) {
-        struct sections *sections = finder->next(finder->context, &search, worker);
-        if (!sections)
-            break;
-        unit = find_in(sections, skeleton, worker);
+    const double started = clock_seconds();
+    for (struct sections *sections; (sections = finder->next(finder->context, search, worker));) {
+        if (was_rejected(search, sections))
+            continue;
+        struct unit *unit = find_in(sections, skeleton, worker);
+        if (unit)
+            return unit;
+        VECTOR_PUSH(file_arena(skeleton->file, worker), &search->rejected, sections);
     }
-    return unit;
+    search->retry = retry_after(started);
+    return NULL;
 }

@@ -1,6 +1,7 @@
 #include "dwarf/sweep.h"
 
 #include "dwarf/ranges.h"
+#include "dwarf/reference.h"
 
 /* The parts of a unit, in the order that they are swept. */
 enum stage { STAGE_TOP, STAGE_BODIES, STAGE_REST, STAGE_COUNT };
@@ -10,7 +11,7 @@ typedef VECTOR(uint64_t) offset_vector;
 
 struct sweep {
     struct unit *unit;
-    uint64_t doubt;
+    uint64_t tombstone_reach;
     enum stage stages_done;
     bool damaged; /* The next stage cannot be done. */
     struct range_map maps[STAGE_COUNT];
@@ -19,9 +20,9 @@ struct sweep {
     VECTOR(struct die_ref) imports;
 };
 
-struct sweep *sweep_create(struct unit *unit, uint64_t doubt, const struct job *job)
+struct sweep *sweep_create(struct unit *unit, uint64_t tombstone_reach, const struct job *job)
 {
-    return ARENA_NEW(job->memory, struct sweep, .unit = unit, .doubt = doubt);
+    return ARENA_NEW(job->memory, struct sweep, .unit = unit, .tombstone_reach = tombstone_reach);
 }
 
 /* One stage, while it is under way. */
@@ -150,7 +151,7 @@ static bool sweep_stage(struct sweep *sweep, enum stage stage, const struct job 
     if (stage == STAGE_REST && !walk_imports(&pass))
         return false;
     const range_vector *ranges = &pass.collector.ranges;
-    sweep->maps[stage] = code_map(job->code, CODE_FUNCTION, sweep->doubt,
+    sweep->maps[stage] = code_map(job->code, CODE_FUNCTION, sweep->tombstone_reach,
                                   VECTOR_COPY(job->memory, ranges), ranges->count, job->worker);
     return true;
 }

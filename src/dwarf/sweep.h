@@ -17,8 +17,8 @@ struct swept_function {
     struct inline_tree *inlines; /* See inlines.h; NULL until an address lands here. */
 };
 
-/* See code_map for DOUBT. */
-struct sweep *sweep_create(struct unit *unit, uint64_t doubt, const struct job *job);
+/* See code_map for TOMBSTONE_REACH. */
+struct sweep *sweep_create(struct unit *unit, uint64_t tombstone_reach, const struct job *job);
 
 /* Finds the first live function that covers ADDRESS, or NULL, and lowers *UNTIL as
  * range_map_find does. *FUNCTION is valid until the next call. Returns false on damage. */

@@ -1,7 +1,5 @@
-/* A unit: its header, its root DIE, and the meaning of the values in it.
- *
- * A unit is opened in two stages, each once, by whichever thread needs it first.
- * Its fields are read-only after the stage that sets them. */
+/* A unit, which is nearly always a compilation unit (CU), and the meaning of the values in it.
+ * Its fields are read-only after the stage that sets them: see root.h. */
 #pragma once
 
 #include "dwarf/file.h"
@@ -9,7 +7,7 @@
 enum unit_state { UNIT_UNREAD, UNIT_HAS_ROOT, UNIT_OPEN, UNIT_DAMAGED };
 
 struct unit {
-    struct dwarf_file *file;
+    struct unit_file *file;
     uint64_t offset, root, end; /* In .debug_info. */
     uint64_t abbrev_offset;
     uint64_t id; /* Pairs a split unit with its skeleton. */
@@ -42,10 +40,6 @@ static inline bool unit_is_type(const struct unit *unit)
     return unit->type == DW_UT_type || unit->type == DW_UT_split_type;
 }
 
-/* Each returns false if the unit is damaged. */
-bool unit_read_root(struct unit *unit, struct worker *worker);
-bool unit_open(struct unit *unit, struct worker *worker);
-
 /* Records damage at OFFSET of .debug_info, and returns false. */
 static inline bool unit_damaged(const struct unit *unit, uint64_t offset, const char *problem)
 {
@@ -67,10 +61,6 @@ HOT_INLINE bool unit_jump(const struct unit *unit, struct cursor *cursor, uint64
     const uint64_t distance = unit->offset + sibling - unit_offset_of(unit, cursor);
     return distance <= cursor_left(cursor) && cursor_skip(cursor, distance);
 }
-
-/* Entry INDEX of the table of SIZE-byte entries at BASE in a section of FILE. */
-bool table_entry_read(const struct dwarf_file *file, enum section_id section, uint64_t base,
-                      uint64_t index, uint8_t size, uint64_t *entry);
 
 /* Entry INDEX of the unit's addresses. */
 bool unit_indexed_address(const struct unit *unit, uint64_t index, uint64_t *address);

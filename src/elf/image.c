@@ -1,97 +1,97 @@
 #include "elf/image.h"
 
+#include "base/console.h"
 #include "base/memory.h"
-#include "base/report.h"
+#include "elf/guard.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
-int image_open_file(const char *path, const char **problem)
-{
-    /* Look first: merely opening a device or a FIFO can have effects. */
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        *problem = S_ISDIR(status.st_mode) ? strerror(EISDIR) : "not a regular file";
-        errno = EINVAL;
-        return -1;
-    }
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (descriptor < 0 && (errno == EMFILE || errno == ENFILE || errno == ENOMEM))
-        report_fatal("%s: %s", path, strerror(errno));
-    if (descriptor < 0)
-        *problem = strerror(errno);
-    return descriptor;
-}
+/* Linux allows a process 65,530 mappings, and one program may have more .dwo files than that.
+ * Past this many, files are read into the heap. */
+enum { MAX_MAPPED_FILES = 40000 };
 
-void image_borrow(struct image *image, Elf *elf, const char *path)
+static void describe(struct image *image, Elf *elf, const char *path, const struct origin *origin)
 {
     *image = (struct image){.path = xstrdup(path), .elf = elf};
     gelf_getehdr(elf, &image->header);
-    stat(path, &image->status);
     const void *id = NULL;
     const ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
     if (size > 0)
-        image->build_id = (struct text){id, (size_t)size};
+        image->build_id = (struct text){xmemdup(id, (size_t)size, (size_t)size), (size_t)size};
+    /* Writing to a file undoes the relocations in its mapping, whichever build is written. */
+    const bool vouches = image->header.e_type != ET_REL;
+    image->watch = watch_create(origin, image_bytes(image),
+                                (struct text){id, vouches ? image->build_id.size : 0});
 }
 
-const char *image_map(struct image *image, int descriptor, const char *path)
+void image_borrow(struct image *image, Elf *elf, const char *path, const struct origin *origin)
 {
+    describe(image, elf_begin(-1, ELF_C_READ, elf), path, origin);
+}
+
+const char *image_map(struct image *image, int descriptor, const struct origin *origin)
+{
+    *image = (struct image){0};
     elf_version(EV_CURRENT);
+    const bool maps = guard_count() < MAX_MAPPED_FILES;
     errno = 0;
-    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    if (errno == ENOMEM)
-        report_fatal("%s: out of memory", path);
-    GElf_Ehdr header;
-    if (!gelf_getehdr(elf, &header)) {
+    Elf *elf = elf_begin(descriptor, maps ? ELF_C_READ_MMAP : ELF_C_READ, NULL);
+    const bool is_elf = gelf_getehdr(elf, &(GElf_Ehdr){0});
+    /* Without its descriptor, libelf has the bytes only if it could map them, or has read them. */
+    const bool has_bytes =
+        is_elf && elf_cntl(elf, maps ? ELF_C_FDDONE : ELF_C_FDREAD) == 0 && elf_rawfile(elf, NULL);
+    if (!has_bytes) {
+        if (errno == ENOMEM)
+            fatal("%s: out of memory", origin->path);
         elf_end(elf);
-        return "not a valid ELF file";
+        return is_elf ? "cannot be mapped into memory" : "not a valid ELF file";
     }
-    /* Without its descriptor, libelf has the bytes only if it could map them. */
-    elf_cntl(elf, ELF_C_FDDONE);
-    if (!elf_rawfile(elf, NULL)) {
-        elf_end(elf);
-        return "cannot be mapped into memory";
-    }
-    image_borrow(image, elf, path);
-    image->mapped = true;
+    describe(image, elf, origin->path, origin);
+    image->is_mapped = maps;
     return NULL;
+}
+
+const char *image_open(struct image *image, const char *path)
+{
+    *image = (struct image){0};
+    struct origin origin = {path, {0}};
+    const char *problem = NULL;
+    const int descriptor = file_open(path, &origin.stamp, &problem);
+    if (descriptor < 0)
+        return problem;
+    problem = image_map(image, descriptor, &origin);
+    close(descriptor);
+    return problem;
 }
 
 void image_close(struct image *image)
 {
+    if (!image->elf)
+        return;
+    watch_destroy(image->watch);
     elf_end(image->elf);
+    free((char *)image->build_id.data);
     free(image->path);
     *image = (struct image){0};
+}
+
+struct text image_bytes(const struct image *image)
+{
+    size_t size = 0;
+    const char *bytes = elf_rawfile(image->elf, &size);
+    return bytes ? (struct text){bytes, size} : TEXT("");
 }
 
 bool image_is_truncated(const struct image *image)
 {
     const GElf_Ehdr *header = &image->header;
-    size_t size = 0;
-    return image->mapped && header->e_shoff && elf_rawfile(image->elf, &size) &&
+    const size_t size = image_bytes(image).size;
+    return header->e_shoff &&
            (header->e_shoff > size ||
             (uint64_t)MAX(header->e_shnum, 1) * header->e_shentsize > size - header->e_shoff);
-}
-
-void image_watch(struct image *image)
-{
-    if (image->elf)
-        image->watch = open(image->path, O_PATH | O_CLOEXEC);
-}
-
-bool image_has_changed(const struct image *image)
-{
-    const struct stat *then = &image->status;
-    struct stat now;
-    return image->elf &&
-           (image->watch > 0 ? fstat(image->watch, &now) : stat(image->path, &now)) == 0 &&
-           now.st_dev == then->st_dev && now.st_ino == then->st_ino &&
-           (now.st_size != then->st_size || now.st_mtim.tv_sec != then->st_mtim.tv_sec ||
-            now.st_mtim.tv_nsec != then->st_mtim.tv_nsec);
 }
 
 bool image_next_section(const struct image *image, struct image_section *section)
@@ -127,15 +127,6 @@ bool image_next_segment(const struct image *image, size_t *index, GElf_Phdr *seg
         if (segment->p_type == PT_LOAD)
             return true;
     return false;
-}
-
-bool image_is_static(const struct image *image)
-{
-    GElf_Phdr segment;
-    for (int index = 0; gelf_getphdr(image->elf, index, &segment); index++)
-        if (segment.p_type == PT_DYNAMIC)
-            return false;
-    return image->header.e_type == ET_EXEC;
 }
 
 void image_extent(const struct image *image, uint64_t *start, uint64_t *end)

@@ -1,7 +1,7 @@
 #include "elf/inflater.h"
 
+#include "base/console.h"
 #include "base/memory.h"
-#include "base/report.h"
 
 #include <isa-l/igzip_lib.h>
 #include <sys/param.h>
@@ -27,6 +27,7 @@ uint64_t inflated_size_limit(uint64_t packed_size)
     return MIN(MAX(packed_size * best_ratio, 64ULL * MIB), 64ULL * KIB * MIB);
 }
 
+/* gelf_getchdr would copy the whole section if it is not aligned, as lld leaves it. */
 static const char *read_elf_header(struct packed *packed, struct cursor *cursor, Elf *elf)
 {
     const uint64_t word = gelf_getclass(elf) == ELFCLASS64 ? 8 : 4;
@@ -78,7 +79,7 @@ struct inflater *inflater_create(const struct packed *packed)
     inflater->between_streams = true;
     inflater->zstd = NULL;
     if (packed->codec == CODEC_ZSTD && !(inflater->zstd = ZSTD_createDStream()))
-        report_fatal("out of memory");
+        fatal("out of memory");
     return inflater;
 }
 
@@ -93,7 +94,7 @@ static bool advance_zstd(struct inflater *inflater, ZSTD_outBuffer *output)
 {
     const size_t result = ZSTD_decompressStream(inflater->zstd, output, &inflater->input);
     if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
-        report_fatal("out of memory");
+        fatal("out of memory");
     inflater->between_streams = result == 0;
     return !ZSTD_isError(result);
 }
@@ -141,6 +142,16 @@ bool inflater_read(struct inflater *inflater, uint8_t *output, size_t size)
         if (!advance(inflater, &piece) || piece.pos)
             return false;
     return true;
+}
+
+ssize_t inflater_read_some(struct inflater *inflater, uint8_t *output, size_t size)
+{
+    ZSTD_outBuffer piece = {output, size, 0};
+    while (piece.pos < size &&
+           !(inflater->between_streams && inflater->input.pos == inflater->input.size))
+        if (!advance(inflater, &piece))
+            return -1;
+    return (ssize_t)piece.pos;
 }
 
 size_t inflater_consumed(const struct inflater *inflater)

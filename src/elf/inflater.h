@@ -30,5 +30,9 @@ void inflater_destroy(struct inflater *inflater);
  * or fails its checksum. */
 bool inflater_read(struct inflater *inflater, uint8_t *output, size_t size);
 
+/* For a stream of unknown size: writes up to SIZE bytes, and returns how many. That is 0 at
+ * the end, and -1 if the stream is corrupt. */
+ssize_t inflater_read_some(struct inflater *inflater, uint8_t *output, size_t size);
+
 /* How many bytes of input will not be read again. */
 size_t inflater_consumed(const struct inflater *inflater);

@@ -25,28 +25,22 @@ int unpack_file(int descriptor)
     if (pread(descriptor, &magic, sizeof magic, 0) < 0 || le32toh(magic) != ZSTD_MAGICNUMBER)
         return -1;
 
+    const size_t size = (size_t)lseek(descriptor, 0, SEEK_END);
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (bytes == MAP_FAILED)
+        return -1;
+
     const int copy = memfd_create("unpacked", MFD_CLOEXEC);
-    ZSTD_DStream *stream = ZSTD_createDStream();
-    AUTO_FREE uint8_t *room = xmalloc(2 * (size_t)MIB);
-    ZSTD_inBuffer input = {room, 0, 0};
-    uint64_t read = 0, written = 0;
-    for (bool sound = stream, ended = false;;) {
-        if (input.pos == input.size) {
-            const ssize_t size = pread(descriptor, room, MIB, (off_t)read);
-            input = (ZSTD_inBuffer){room, size > 0 ? (size_t)size : 0, 0};
-            read += input.size;
-        }
-        if (!sound || (ended && input.size == 0)) {
-            ZSTD_freeDStream(stream);
-            return keep_if(sound, copy);
-        }
-        ZSTD_outBuffer output = {room + MIB, MIB, 0};
-        const size_t result = ZSTD_decompressStream(stream, &output, &input);
-        ended = result == 0;
-        sound = !ZSTD_isError(result) && (input.size || output.pos || ended) &&
-                written <= inflated_size_limit(read) && put(copy, output.dst, output.pos, written);
-        written += output.pos;
-    }
+    struct inflater *inflater = inflater_create(&(struct packed){CODEC_ZSTD, bytes, size, 0});
+    AUTO_FREE uint8_t *piece = memory_allocate(MIB);
+    ssize_t got = 0;
+    for (uint64_t written = 0; (got = inflater_read_some(inflater, piece, MIB)) > 0;
+         written += (size_t)got)
+        if (written > inflated_size_limit(size) || !put(copy, piece, (size_t)got, written))
+            break;
+    inflater_destroy(inflater);
+    munmap(bytes, size);
+    return keep_if(got == 0, copy);
 }
 
 /* Writes the header of SECTION to COPY, in the file's own class and byte order. */

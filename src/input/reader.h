@@ -1,63 +1,52 @@
-/* Lines of input, a batch at a time.
+/* input/: readers, which turn lines into the requests and stacks of a batch.
  *
- * A batch is whatever has arrived: the reader blocks only while it has no whole
- * line. So a program may send one address and wait, and a fast pipe still makes
- * large batches. Memory is bounded however long the input, or any line of it, is. */
+ *     lines     the text as it arrives
+ *     list/     addresses, in our own syntax, GNU addr2line's or llvm-symbolizer's
+ *     perf/     the output of perf script
+ *     log/      stack traces in any log
+ *
+ * A reader knows one syntax. It says what each frame's number is and what the text claims of its
+ * module, and space/place.h does the rest: a reader opens no binary. */
 #pragma once
 
-#include "base/memory.h"
-#include "base/text.h"
-
-enum { MAX_LINE_SIZE = MIB };
-
-enum line_kind {
-    LINE_WHOLE,
-    LINE_TOO_LONG,     /* The first piece of a line that is longer than the limit, */
-    LINE_CONTINUATION, /* and any later piece. */
-};
-
-/* Its text lasts until the next reader_fill. */
-struct line {
-    struct text raw;  /* Every byte. */
-    struct text text; /* Without its ending, or a byte order mark. */
-    enum line_kind kind;
-    const char *source;
-    uint64_t number;
-};
-
-/* LF, CRLF or CR; empty if the input ended first. */
-static inline struct text line_ending(const struct line *line)
-{
-    return text_between(text_end(line->text), text_end(line->raw));
-}
+#include "base/messages.h"
+#include "input/lines.h"
+#include "resolve/batch.h"
 
 struct reader {
-    char *memory;
-    size_t capacity;
-    struct text unread;
-    const char *next_return; /* No carriage return comes before this. */
+    /* Takes a line, whose text lasts as long as the batch. */
+    void (*take)(struct reader *reader, const struct line *line, struct batch *batch);
 
-    const char *source;
-    int descriptor;
-    bool has_ended, in_long_line;
-    uint64_t line_count;
-    double deadline; /* For waiting on a bulk writer; zero until it has been waited for. */
-    int64_t spin_credit;
+    /* Before the first line of each batch, and after the last. Either may be NULL. */
+    void (*begin)(struct reader *reader, struct batch *batch);
+    void (*end)(struct reader *reader, struct batch *batch);
+
+    size_t batch_size; /* In bytes of input. */
 };
 
-/* Makes room for batches of up to CAPACITY bytes, which must be more than a line. */
-void reader_init(struct reader *reader, size_t capacity);
+/* What the numbers in a list of addresses mean. */
+struct address_rules {
+    const char *section; /* Offsets in this section, if not NULL. */
+    bool has_load_address, file_offsets, return_addresses;
+    uint64_t load_address;
 
-/* Starts on the file at PATH, or standard input for "-". Exits on failure. */
-void reader_open(struct reader *reader, const char *path);
+    /* For llvm-symbolizer. */
+    const char *default_module; /* As a request would name it. */
+    uint64_t adjustment;        /* To subtract from each. */
+    bool from_module_start;
+    bool is_hex; /* Even without 0x. */
+};
 
-/* Starts a batch: waits for its first line, or the end of the file. */
-void reader_fill(struct reader *reader);
+/* What a reader has to work with. All of it outlasts the reader, which is never freed. */
+struct reader_setup {
+    struct placer *placer;
+    struct messages *messages;
+    const struct address_rules *rules;
+};
 
-/* Takes the next line of the batch, if one has arrived. */
-bool reader_next(struct reader *reader, struct line *line);
+typedef struct reader *reader_constructor(const struct reader_setup *setup);
+reader_constructor list_reader_create, gnu_reader_create, llvm_reader_create;
+reader_constructor perf_reader_create, log_reader_create;
 
-static inline bool reader_is_done(const struct reader *reader)
-{
-    return reader->has_ended && reader->unread.size == 0;
-}
+/* Room for a million addresses, so that most lists are one batch. */
+enum { LIST_BATCH_SIZE = 24 * MIB };

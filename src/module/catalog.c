@@ -1,244 +1,222 @@
 #include "module/catalog.h"
 
-#include "module/build_id.h"
+#include "base/build_id.h"
+#include "base/clock.h"
+#include "module/module_set.h"
 
-#include <errno.h>
+#include <math.h>
 
-/* Stands for the file of -e. No path has a NUL in it. */
-#define CHOSEN TEXT("\0chosen")
-
-/* A question that catalog_find has answered. */
-struct named {
-    struct text path, hex;
-    struct module_ref ref;
-};
+enum { MAX_MODULES = 4096, MAX_FILES = 16384, MAX_MEMORY = 1024 * MIB, MAX_IDLE_SECONDS = 600 };
 
 /* A file that has been opened, or has failed to. */
-struct opened {
+struct catalog_entry {
+    struct text build_id; /* Its key in `by_build_id`; empty if it is not there. */
+    struct file_stamp stamp;
+    bool is_racy, is_pinned;
     struct module *module;
+    const char *problem; /* If there is none. */
+    struct retry retry;
+
+    uint64_t batch_number; /* The last that used it, */
+    double used_at;        /* and when that ended. */
+    struct footprint footprint;
 };
 
-static struct arena *arena_of(const struct catalog *catalog)
+void catalog_init(struct catalog *catalog, const struct finder *finder, struct worker *worker)
 {
-    return &catalog->context->worker->lasting;
+    *catalog = (struct catalog){.loader = {*finder, worker, .batch_number = 1}};
+    cache_init(&catalog->by_inode, sizeof(struct catalog_entry), SIZE_MAX, NULL);
 }
 
-static struct module *remember(struct catalog *catalog, const struct space *space)
+static struct catalog_entry *entry_for(struct catalog *catalog, const struct file_stamp *stamp)
 {
-    struct module *module = space && space->is_one_file ? space->modules.items[0] : NULL;
-    const uint64_t key = module ? text_hash(module->main.build_id) : 0;
-    if (module && module->main.build_id.size && !table_find(&catalog->by_build_id, key))
-        table_add(&catalog->by_build_id, key, module, arena_of(catalog));
+    const uint64_t key[] = {stamp->device, stamp->inode};
+    struct catalog_entry *entry = cache_get(&catalog->by_inode, TEXT_OF_OBJECT(key));
+    if (entry->batch_number != catalog->loader.batch_number)
+        VECTOR_PUSH(&catalog->arena, &catalog->used, entry);
+    entry->batch_number = catalog->loader.batch_number;
+    return entry;
+}
+
+static void set_footprint(struct catalog *catalog, struct catalog_entry *entry,
+                          struct footprint footprint)
+{
+    catalog->total.memory += footprint.memory - entry->footprint.memory;
+    catalog->total.files += footprint.files - entry->footprint.files;
+    entry->footprint = footprint;
+}
+
+/* Takes the module out of ENTRY, to be closed when the batch ends. */
+static void empty(struct catalog *catalog, struct catalog_entry *entry)
+{
+    if (entry->build_id.size)
+        table_remove(&catalog->by_build_id, text_hash(entry->build_id), entry);
+    if (entry->module && !entry->is_pinned)
+        VECTOR_PUSH(&catalog->arena, &catalog->outdated, entry->module);
+    set_footprint(catalog, entry, (struct footprint){0});
+    *entry = (struct catalog_entry){.batch_number = entry->batch_number};
+}
+
+static struct module *enter(struct catalog *catalog, const struct file_stamp *stamp, bool is_racy,
+                            struct opened opened, double started)
+{
+    struct module *module = opened.module;
+    if (opened.archive)
+        module_set_close(opened.archive);
+    /* The path may have led to another file by the time that it was opened. */
+    stamp = module ? &module_facts(module)->stamp : stamp;
+    struct catalog_entry *entry = entry_for(catalog, stamp);
+    empty(catalog, entry);
+    entry->stamp = *stamp;
+    entry->is_racy = is_racy;
+    entry->module = module;
+    entry->problem = opened.archive ? "holds several modules; name it with -e" : opened.problem;
+    entry->retry = retry_after(started);
+    catalog->opened_count++;
+
+    const struct text id = module ? module_facts(module)->build_id : TEXT("");
+    if (id.size && !table_find_text(&catalog->by_build_id, text_hash(id), id)) {
+        entry->build_id = id;
+        table_add(&catalog->by_build_id, text_hash(id), entry, &catalog->arena);
+    }
     return module;
 }
 
-static struct opened *remember_file(struct catalog *catalog, const struct stat *status,
-                                    const struct space *space)
+/* Whether what ENTRY says still holds of the file with this STAMP. */
+static bool is_current(const struct catalog_entry *entry, const struct file_stamp *stamp)
 {
-    return table_add(&catalog->by_inode, inode_key(status),
-                     ARENA_NEW(arena_of(catalog), struct opened, remember(catalog, space)),
-                     arena_of(catalog));
+    return !entry->is_racy && text_equals(TEXT_OF_OBJECT(entry->stamp), TEXT_OF_OBJECT(*stamp)) &&
+           (entry->module ? !module_is_spoilt(entry->module) : !retry_is_due(entry->retry));
 }
 
-static const char *describe_space(const struct space_spec *spec)
+struct module *catalog_open(struct catalog *catalog, const char *path, const char **problem)
 {
-    return spec->kind == SPACE_FILE    ? spec->executable
-           : spec->kind < SPACE_KERNEL ? spec->argument
-                                       : "the kernel";
-}
-
-void catalog_choose_space(struct catalog *catalog, const struct space_spec *spec)
-{
-    struct stat status;
-    if (spec->executable && stat(spec->executable, &status) != 0)
-        report_fatal("%s: %s", spec->executable, strerror(errno));
-    const char *problem = NULL;
-    catalog->space = space_open(catalog->context, spec, &problem);
-    if (!catalog->space)
-        report_fatal("%s: %s", describe_space(spec), problem);
-    catalog->space_is_chosen = catalog->space_is_tried = true;
-    if (spec->kind == SPACE_FILE && spec->executable)
-        remember_file(catalog, &status, catalog->space);
-}
-
-static struct space *open_by_id(struct catalog *catalog, struct text id)
-{
-    struct found found = {.descriptor = -1};
-    if (!search_by_id(&catalog->context->search, id, catalog->preferred, &found))
+    struct file_stamp stamp;
+    *problem = NULL;
+    if (file_stamp_at(path, &stamp) == FILE_ABSENT)
         return NULL;
-    const char *problem = NULL;
-    struct space *space = space_adopt(catalog->context, &found, &problem);
-    if (!space)
-        report_warning("%s: %s", build_id_to_hex(id).digits, problem);
-    remember(catalog, space);
-    return space;
-}
-
-void catalog_choose_build_id(struct catalog *catalog, struct text hex)
-{
-    struct build_id id;
-    if (!build_id_from_hex(&id, hex))
-        report_usage("'%.*s' is not a build ID", TEXT_ARGUMENTS(hex));
-    catalog->space = open_by_id(catalog, build_id_bytes(&id));
-    if (!catalog->space)
-        report_fatal("no file has the build ID %.*s; see --debuginfo-path and DEBUGINFOD_URLS",
-                     TEXT_ARGUMENTS(hex));
-    catalog->space_is_chosen = catalog->space_is_tried = true;
-}
-
-struct space *catalog_default_space(struct catalog *catalog)
-{
-    if (!catalog->space_is_tried) {
-        catalog->space_is_tried = true;
-        const char *problem = NULL;
-        catalog->space =
-            space_open(catalog->context, &(struct space_spec){SPACE_FILE, "a.out", NULL}, &problem);
-        if (!catalog->space)
-            report_error(catalog->context->report, "a.out: %s; name the binary with -e", problem);
+    const struct catalog_entry *entry = entry_for(catalog, &stamp);
+    struct module *module = entry->module;
+    if (!is_current(entry, &stamp)) {
+        const double started = clock_seconds();
+        const bool is_racy = stamp_is_racy(&stamp);
+        module = enter(catalog, &stamp, is_racy, open_path(&catalog->loader, path), started);
     }
-    return catalog->space;
+    *problem = entry->problem;
+    return module;
 }
 
-/* The module in the file at PATH, or NULL. Sets *IS_ABSENT if there is no such
- * file; any other failure is reported here. */
-static struct module *open_by_path(struct catalog *catalog, const char *path, bool *is_absent)
+struct module *catalog_find_build_id(struct catalog *catalog, struct text id)
 {
-    struct stat status;
-    *is_absent = stat(path, &status) != 0;
-    if (*is_absent)
+    struct catalog_entry *entry = table_find_text(&catalog->by_build_id, text_hash(id), id);
+    if (!entry)
         return NULL;
-    const struct opened *opened = table_find(&catalog->by_inode, inode_key(&status));
-    if (!opened) {
-        const char *problem = NULL;
-        opened = remember_file(
-            catalog, &status,
-            space_open(catalog->context, &(struct space_spec){SPACE_FILE, path, NULL}, &problem));
-        if (!opened->module)
-            report_warning("%s: %s", path, problem ?: "holds several modules; name it with -e");
+    entry_for(catalog, &entry->stamp);
+    if (module_changed_file(entry->module) && module_is_spoilt(entry->module))
+        empty(catalog, entry);
+    return entry->module;
+}
+
+struct module *catalog_search_build_id(struct catalog *catalog, struct text id,
+                                       enum artifact preferred)
+{
+    const double started = clock_seconds();
+    struct found found = {0};
+    if (!search_by_id(&catalog->loader.finder, id, preferred, &found))
+        return NULL;
+    const struct file_stamp stamp = watch_stamp(found.image.watch);
+    const struct opened opened = open_found(&catalog->loader, &found);
+    if (opened.problem)
+        message_warning(catalog->loader.finder.messages, "%s: %s", build_id_to_hex(id).digits,
+                        opened.problem);
+    return enter(catalog, &stamp, stamp_is_racy(&stamp), opened, started);
+}
+
+void catalog_pin(struct catalog *catalog, struct module *module)
+{
+    const struct file_stamp *stamp = &module_facts(module)->stamp;
+    struct catalog_entry *entry = entry_for(catalog, stamp);
+    if (entry->module != module)
+        enter(catalog, stamp, stamp_is_racy(stamp), (struct opened){.module = module}, 0);
+    entry->is_pinned = true;
+    module_hold_files(module);
+}
+
+bool catalog_is_full(const struct catalog *catalog)
+{
+    const struct loader *loader = &catalog->loader;
+    return catalog->opened_count >= MAX_MODULES ||
+           loader->expected_memory - loader->expected_largest > MAX_MEMORY;
+}
+
+static struct catalog_entry *unpinned_from(struct catalog_entry *entry)
+{
+    while (entry && entry->is_pinned)
+        entry = cache_newer(entry);
+    return entry;
+}
+
+double catalog_deadline(const struct catalog *catalog)
+{
+    const struct catalog_entry *oldest = unpinned_from(cache_oldest(&catalog->by_inode));
+    return oldest ? oldest->used_at + MAX_IDLE_SECONDS : INFINITY;
+}
+
+/* One module may be past the limits all by itself. Closing it whenever another is asked would
+ * mean loading it again and again, so it is left out of them. */
+static const struct catalog_entry *find_giant(const struct catalog *catalog)
+{
+    if (catalog->total.memory <= MAX_MEMORY && catalog->total.files <= MAX_FILES)
+        return NULL;
+    const bool by_memory = catalog->total.memory > MAX_MEMORY;
+    const struct catalog_entry *giant = cache_oldest(&catalog->by_inode);
+    for (const struct catalog_entry *entry = giant; entry; entry = cache_newer(entry))
+        if (by_memory ? entry->footprint.memory > giant->footprint.memory
+                      : entry->footprint.files > giant->footprint.files)
+            giant = entry;
+    return giant;
+}
+
+/* Returns whether any had been idle for too long. */
+static bool drop_oldest(struct catalog *catalog, double now)
+{
+    const struct catalog_entry *giant = find_giant(catalog);
+    struct footprint exempt = giant ? giant->footprint : (struct footprint){0};
+    bool was_any_idle = false;
+    for (struct catalog_entry *entry = unpinned_from(cache_oldest(&catalog->by_inode)), *next;
+         entry; entry = next) {
+        next = unpinned_from(cache_newer(entry));
+        const bool is_idle = now >= entry->used_at + MAX_IDLE_SECONDS;
+        if (!is_idle && catalog->by_inode.table.count <= MAX_MODULES &&
+            catalog->total.memory - exempt.memory <= MAX_MEMORY &&
+            catalog->total.files - exempt.files <= MAX_FILES)
+            break;
+        if (entry == giant && !is_idle)
+            continue;
+        exempt = entry == giant ? (struct footprint){0} : exempt;
+        was_any_idle |= is_idle;
+        empty(catalog, entry);
+        cache_remove(&catalog->by_inode, entry);
     }
-    return opened->module;
+    return was_any_idle;
 }
 
-const struct module_ref *catalog_find_local(struct catalog *catalog, const char *path)
+void catalog_end_batch(struct catalog *catalog)
 {
-    const struct module *module = open_by_path(catalog, path, &(bool){false});
-    return module ? &module->self : NULL;
-}
-
-struct module *catalog_chosen_module(const struct catalog *catalog)
-{
-    return catalog->space_is_chosen && catalog->space->is_one_file
-               ? catalog->space->modules.items[0]
-               : NULL;
-}
-
-struct module *catalog_namesake(const struct catalog *catalog, struct text path)
-{
-    struct module *module = catalog_chosen_module(catalog);
-    struct text name = text_basename(text_of(module ? module->main.path : ""));
-    return module && text_take(&name, text_basename(path)) && path.size &&
-                   (name.size == 0 || text_equals(name, TEXT(".debug")))
-               ? module
-               : NULL;
-}
-
-static struct module *find_by_id(struct catalog *catalog, struct text id, bool may_search)
-{
-    if (may_search && !table_find(&catalog->by_build_id, text_hash(id)))
-        open_by_id(catalog, id);
-    struct module *module = table_find(&catalog->by_build_id, text_hash(id));
-    return module && text_equals(module->main.build_id, id) ? module : NULL;
-}
-
-const struct module_ref *catalog_try_build_id(struct catalog *catalog, struct text id)
-{
-    const struct module *module = find_by_id(catalog, id, true);
-    return module ? &module->self : NULL;
-}
-
-void catalog_report_mismatch(const struct module *module, struct text hex)
-{
-    const struct text own = module->main.build_id;
-    report_warning("%s: refused, since its build ID is %s, not %.*s", module->main.path,
-                   own.size ? build_id_to_hex(own).digits : "absent", TEXT_ARGUMENTS(hex));
-}
-
-static void report_absent(const struct named *named)
-{
-    if (named->hex.size)
-        report_warning(
-            "%s%sno file has the build ID %s; see --sysroot, --debuginfo-path and DEBUGINFOD_URLS",
-            named->path.data, *named->path.data ? ": " : "", named->hex.data);
-    else
-        report_warning("%s: %s; see --sysroot and -e", named->path.data, strerror(ENOENT));
-}
-
-static struct module_ref resolve(struct catalog *catalog, const struct named *named)
-{
-    struct build_id parsed;
-    build_id_from_hex(&parsed, named->hex);
-    const struct text id = {arena_copy(arena_of(catalog), parsed.bytes, parsed.size), parsed.size};
-    struct module_ref ref = {named->path.size ? named->path.data : NULL, id, NULL, MISS_NO_MODULE};
-
-    struct module *module = id.size ? find_by_id(catalog, id, false) : NULL;
-    struct module *at_path = NULL;
-    bool is_absent = true;
-    if (text_equals(named->path, CHOSEN)) {
-        at_path = catalog_chosen_module(catalog);
-        ref.name = NULL;
-    } else if (named->path.size && !(module && module == catalog_chosen_module(catalog))) {
-        AUTO_FREE char *path = search_in_sysroot(&catalog->context->search, named->path.data);
-        at_path = open_by_path(catalog, path, &is_absent);
-        if (is_absent)
-            at_path = catalog_namesake(catalog, named->path);
+    const double now = clock_seconds();
+    for (size_t i = 0; i < catalog->used.count; i++) {
+        struct catalog_entry *entry = catalog->used.items[i];
+        entry->used_at = now;
+        if (entry->module && !entry->is_pinned)
+            set_footprint(catalog, entry, module_footprint(entry->module));
     }
-    if (at_path && (id.size == 0 || text_equals(at_path->main.build_id, id)))
-        module = at_path;
-    if (!module && id.size)
-        module = find_by_id(catalog, id, true);
+    const bool was_any_idle = drop_oldest(catalog, now);
+    for (size_t i = 0; i < catalog->outdated.count; i++)
+        module_close(catalog->outdated.items[i]);
+    if (was_any_idle)
+        memory_trim();
 
-    if (module)
-        return (struct module_ref){ref.name ?: module->main.path, module->main.build_id, module,
-                                   MISS_NONE};
-    if (at_path) {
-        ref.miss = MISS_BUILD_ID_MISMATCH;
-        catalog_report_mismatch(at_path, named->hex);
-    } else if (is_absent) {
-        report_absent(named);
-    }
-    return ref;
-}
-
-const struct module_ref *catalog_find(struct catalog *catalog, struct text path, struct text hex)
-{
-    uint64_t key = text_hash(path) + (hex.size ? 3 * text_hash(hex) : 0);
-    for (const struct named *known; (known = table_find(&catalog->by_name, key)); key++)
-        if (text_equals(known->path, path) && text_equals(known->hex, hex))
-            return &known->ref;
-
-    struct arena *arena = arena_of(catalog);
-    struct named *named = ARENA_NEW(arena, struct named,
-                                    .path = {arena_string(arena, path.data, path.size), path.size},
-                                    .hex = {arena_string(arena, hex.data, hex.size), hex.size});
-    named->ref = resolve(catalog, named);
-    table_add(&catalog->by_name, key, named, arena);
-    return &named->ref;
-}
-
-const struct module_ref *catalog_find_chosen(struct catalog *catalog, struct text hex)
-{
-    return catalog_find(catalog, CHOSEN, hex);
-}
-
-bool catalog_has_file(struct catalog *catalog, struct text path)
-{
-    /* Only files that exist are remembered: there is no end to those that do not. */
-    const uint64_t key = text_hash(path);
-    if (table_find(&catalog->present, key))
-        return true;
-    AUTO_FREE char *name = xasprintf("%.*s", TEXT_ARGUMENTS(path));
-    AUTO_FREE char *real = search_in_sysroot(&catalog->context->search, name);
-    struct stat status;
-    return stat(real, &status) == 0 && S_ISREG(status.st_mode) &&
-           table_add(&catalog->present, key, catalog, arena_of(catalog));
+    catalog->used.count = catalog->outdated.count = catalog->opened_count = 0;
+    catalog->loader.expected_memory = catalog->loader.expected_largest = 0;
+    catalog->loader.batch_number++;
 }

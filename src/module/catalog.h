@@ -1,47 +1,48 @@
-/* The modules that the input names, by path or build ID. Each file is opened once,
- * and each failure is reported once and remembered. Only for the main thread. */
+/* The modules that are open, by what their files really are and by build ID. Only for the main
+ * thread.
+ *
+ * A module that the catalog gives out lasts until the batch ends. Then the least recently used are
+ * closed, until the rest are within limits; the manual states them. A batch may open as much again,
+ * and must then end. A pinned module is never closed, and counts against nothing. */
 #pragma once
 
-#include "module/space.h"
+#include "module/open.h"
 
 struct catalog {
-    struct context *context;
-    enum artifact preferred; /* The binary, if file offsets are to be converted. */
+    struct loader loader;
+    struct cache by_inode;
+    struct table by_build_id;
+    struct arena arena;     /* For that table, and these vectors. */
+    struct footprint total; /* As of the end of the last batch. */
 
-    /* What the options name. Without any, that is a.out, once it is needed. */
-    struct space *space;
-    bool space_is_chosen, space_is_tried;
-
-    struct table by_name, by_inode, by_build_id, present;
+    /* In this batch. */
+    VECTOR(struct catalog_entry *) used;
+    VECTOR(struct module *) outdated;
+    size_t opened_count;
 };
 
-/* Opens the space that the options name, or exits with a message. */
-void catalog_choose_space(struct catalog *catalog, const struct space_spec *spec);
-void catalog_choose_build_id(struct catalog *catalog, struct text hex);
+/* The catalog must not move. */
+void catalog_init(struct catalog *catalog, const struct finder *finder, struct worker *worker);
 
-/* The space of addresses that name no module; NULL if that is a.out, and it is absent. */
-struct space *catalog_default_space(struct catalog *catalog);
+/* The module in the file that is at PATH now. If there is none, *PROBLEM is NULL for a file that
+ * is absent, and otherwise says what is wrong with it. */
+struct module *catalog_open(struct catalog *catalog, const char *path, const char **problem);
 
-/* The module with this PATH and build ID, in HEX. Either may be empty. Never NULL. */
-const struct module_ref *catalog_find(struct catalog *catalog, struct text path, struct text hex);
+/* An open module with this build ID, or NULL. */
+struct module *catalog_find_build_id(struct catalog *catalog, struct text id);
 
-/* The same, with the file of -e in place of a path. */
-const struct module_ref *catalog_find_chosen(struct catalog *catalog, struct text hex);
+/* Looks for a file with this build ID: see search_by_id. */
+struct module *catalog_search_build_id(struct catalog *catalog, struct text id,
+                                       enum artifact preferred);
 
-/* The module with a build ID, in bytes; or NULL, without a message. */
-const struct module_ref *catalog_try_build_id(struct catalog *catalog, struct text id);
+/* Keeps MODULE for good. It may be one that the catalog has not opened itself. */
+void catalog_pin(struct catalog *catalog, struct module *module);
 
-/* The module at a PATH on this machine, which the sysroot does not apply to; or NULL. */
-const struct module_ref *catalog_find_local(struct catalog *catalog, const char *path);
+/* Whether this batch has opened as much as it may. */
+bool catalog_is_full(const struct catalog *catalog);
 
-/* The module of -e or --build-id, if that is a single file; else NULL. */
-struct module *catalog_chosen_module(const struct catalog *catalog);
+void catalog_end_batch(struct catalog *catalog);
 
-/* The same, if its file has the base name of PATH, or is that name's debug file. */
-struct module *catalog_namesake(const struct catalog *catalog, struct text path);
-
-/* Says that MODULE is refused for not having the build ID in HEX. */
-void catalog_report_mismatch(const struct module *module, struct text hex);
-
-/* Whether PATH names a regular file. */
-bool catalog_has_file(struct catalog *catalog, struct text path);
+/* When a module will have been idle for too long, so that it is time to end a batch even if no
+ * input has come; INFINITY if there is none to close. */
+double catalog_deadline(const struct catalog *catalog);

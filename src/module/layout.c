@@ -1,9 +1,27 @@
 #include "module/layout.h"
 
-#include "base/sort.h"
+void layout_read_segments(struct layout *layout, const struct image *image, struct arena *scratch)
+{
+    range_vector offsets = {0};
+    layout->is_static = image->header.e_type == ET_EXEC;
+    GElf_Phdr segment;
+    for (int index = 0; gelf_getphdr(image->elf, index, &segment); index++) {
+        layout->is_static &= segment.p_type != PT_DYNAMIC;
+        if (segment.p_type != PT_LOAD)
+            continue;
+        layout->knows_offsets |= segment.p_flags & PF_X && segment.p_filesz >= segment.p_memsz;
+        const uint64_t end = segment.p_offset + segment.p_filesz;
+        if (end > segment.p_offset)
+            VECTOR_PUSH(layout->arena, &offsets,
+                        (struct range){segment.p_offset, end, layout->segments.count});
+        VECTOR_PUSH(layout->arena, &layout->segments, segment);
+    }
+    layout->by_offset = range_map_of(offsets.items, offsets.count);
+    range_map_flatten(&layout->by_offset, layout->arena, scratch);
+}
 
-struct layout_table layout_read(const struct image *image, uint64_t shift, struct arena *home,
-                                struct arena *scratch)
+void layout_read_sections(struct layout *layout, const struct image *image, uint64_t shift,
+                          struct arena *scratch)
 {
     ARENA_SCOPE(scratch);
     VECTOR(struct placed_section) sections = {0};
@@ -15,7 +33,8 @@ struct layout_table layout_read(const struct image *image, uint64_t shift, struc
             continue;
         const uint64_t start = header->sh_addr + shift;
         VECTOR_PUSH(scratch, &sections,
-                    (struct placed_section){start, start + header->sh_size, section.name,
+                    (struct placed_section){start, start + header->sh_size,
+                                            arena_string(layout->arena, section.name),
                                             (header->sh_flags & SHF_EXECINSTR) != 0});
     }
 
@@ -28,23 +47,78 @@ struct layout_table layout_read(const struct image *image, uint64_t shift, struc
         order[i].key = sections.items[order[i].value].start;
     sort_pairs(order, sections.count, scratch);
 
-    struct placed_section *sorted = ARENA_ARRAY(home, struct placed_section, sections.count);
-    for (size_t i = 0; i < sections.count; i++)
+    struct placed_section *sorted =
+        ARENA_ARRAY(layout->arena, struct placed_section, sections.count);
+    for (uint64_t i = 0, longest = 0; i < sections.count; i++) {
         sorted[i] = sections.items[order[i].value];
-    return (struct layout_table){sorted, sections.count};
+        if (sorted[i].is_code && sorted[i].end - sorted[i].start > longest) {
+            longest = sorted[i].end - sorted[i].start;
+            VECTOR_PUSH(layout->arena, &layout->longer_code, (struct pair){longest, i});
+        }
+    }
+    layout->sections = sorted;
+    layout->section_count = sections.count;
 }
 
-const struct placed_section *layout_find(const struct layout_table *layout, uint64_t address)
+const struct placed_section *layout_find(const struct layout *layout, uint64_t address)
 {
-    const size_t passed = COUNT_AT_MOST(layout->sections, layout->count, address);
+    const size_t passed = COUNT_AT_MOST(layout->sections, layout->section_count, address);
     return passed && address <= layout->sections[passed - 1].end ? &layout->sections[passed - 1]
                                                                  : NULL;
 }
 
-const struct placed_section *layout_find_named(const struct layout_table *layout, struct text name)
+struct named_section {
+    struct text name;
+    const struct placed_section *section;
+};
+
+static const struct placed_section *look_up(const struct layout *layout, struct text name)
 {
-    for (size_t i = 0; i < layout->count; i++)
-        if (text_equals(text_of(layout->sections[i].name), name))
-            return &layout->sections[i];
-    return NULL;
+    const struct named_section *named = table_find_text(&layout->by_name, text_hash(name), name);
+    return named ? named->section : NULL;
+}
+
+const struct placed_section *layout_find_named(struct layout *layout, struct text name)
+{
+    const size_t unindexed = layout->by_name.count ? 0 : layout->section_count;
+    for (const struct placed_section *next = layout->sections; next < layout->sections + unindexed;
+         next++) {
+        const struct text own = text_of(next->name);
+        if (!look_up(layout, own))
+            table_add(&layout->by_name, text_hash(own),
+                      ARENA_NEW(layout->arena, struct named_section, own, next), layout->arena);
+    }
+    return look_up(layout, name);
+}
+
+const struct placed_section *layout_find_code_past(const struct layout *layout, uint64_t offset)
+{
+    const struct pair *longer = layout->longer_code.items;
+    const size_t too_short = COUNT_AT_MOST(longer, layout->longer_code.count, offset);
+    return too_short < layout->longer_code.count ? &layout->sections[longer[too_short].value]
+                                                 : NULL;
+}
+
+bool layout_address_of_offset(const struct layout *layout, uint64_t offset, uint64_t *address)
+{
+    const uint64_t found = range_map_find(&layout->by_offset, offset, &(uint64_t){UINT64_MAX});
+    if (found != RANGE_NONE)
+        *address =
+            offset - layout->segments.items[found].p_offset + layout->segments.items[found].p_vaddr;
+    return found != RANGE_NONE;
+}
+
+bool layout_find_code_pages(const struct layout *layout, uint64_t size, uint64_t *start)
+{
+    bool is_found = false;
+    for (size_t i = 0; i < layout->segments.count; i++) {
+        const GElf_Phdr *segment = &layout->segments.items[i];
+        const uint64_t first = segment->p_vaddr & ~(uint64_t)IN_PAGE;
+        const uint64_t end = (segment->p_vaddr + segment->p_memsz + IN_PAGE) & ~(uint64_t)IN_PAGE;
+        if (segment->p_flags & PF_X && (!is_found || end - first == size)) {
+            *start = first;
+            is_found = true;
+        }
+    }
+    return is_found;
 }

@@ -1,8 +1,12 @@
-/* Where a module's allocated sections lie. */
+/* Where the parts of a binary lie, and the addresses that offsets come to. */
 #pragma once
 
-#include "base/arena.h"
+#include "base/range_map.h"
+#include "base/table.h"
 #include "elf/image.h"
+
+/* Loading moves code by whole pages, so these bits of an address stay as they are. */
+enum { IN_PAGE = 0xfff };
 
 struct placed_section {
     uint64_t start, end;
@@ -10,17 +14,44 @@ struct placed_section {
     bool is_code;
 };
 
-struct layout_table {
-    const struct placed_section *sections; /* In order of address. */
-    size_t count;
+struct layout {
+    struct arena *arena;
+
+    const struct placed_section *sections; /* The allocated ones, in order of address. */
+    size_t section_count;
+    struct table by_name;            /* Empty until it is needed. */
+    VECTOR(struct pair) longer_code; /* By size, each code section that is the longest so far. */
+
+    VECTOR(GElf_Phdr) segments; /* The loadable ones. */
+    struct range_map by_offset;
+    bool knows_offsets; /* A debug file does not know where in the binary its code was. */
+    bool is_static;     /* It is a program that has its C library in it. */
 };
 
-/* The sections of IMAGE, with SHIFT added to their addresses. */
-struct layout_table layout_read(const struct image *image, uint64_t shift, struct arena *home,
-                                struct arena *scratch);
+/* Each fills in its part of a LAYOUT that has an arena. SHIFT is added to the sections' addresses.
+ */
+void layout_read_segments(struct layout *layout, const struct image *image, struct arena *scratch);
+void layout_read_sections(struct layout *layout, const struct image *image, uint64_t shift,
+                          struct arena *scratch);
 
 /* The section at ADDRESS, or NULL. Its end counts as inside, unless another starts there. */
-const struct placed_section *layout_find(const struct layout_table *layout, uint64_t address);
+const struct placed_section *layout_find(const struct layout *layout, uint64_t address);
 
-/* The first section called NAME, or NULL. */
-const struct placed_section *layout_find_named(const struct layout_table *layout, struct text name);
+static inline bool layout_has_code_at(const struct layout *layout, uint64_t address)
+{
+    const struct placed_section *section = layout_find(layout, address);
+    return section && section->is_code;
+}
+
+/* The first section called NAME, or NULL. Only for the main thread. */
+const struct placed_section *layout_find_named(struct layout *layout, struct text name);
+
+/* The first code section that is longer than OFFSET, or NULL. */
+const struct placed_section *layout_find_code_past(const struct layout *layout, uint64_t offset);
+
+/* Converts an offset in the file. Returns false if no segment loads it. */
+bool layout_address_of_offset(const struct layout *layout, uint64_t offset, uint64_t *address);
+
+/* Where the pages of the executable segment start that take up SIZE bytes; failing that, of the
+ * first. Returns false if there is none. */
+bool layout_find_code_pages(const struct layout *layout, uint64_t size, uint64_t *start);

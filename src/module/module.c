@@ -1,213 +1,324 @@
 #include "module/module.h"
 
-#include "module/debug_file.h"
+#include "module/debug_info.h"
 #include "module/split_files.h"
 
-#include <errno.h>
+#include <assert.h>
 #include <inttypes.h>
 #include <sys/param.h>
-#include <unistd.h>
 
-struct module *module_create(struct context *context, Dwfl_Module *handle,
-                             pthread_mutex_t *handle_lock, uint64_t offset)
+struct module {
+    struct loader *loader;
+    struct module_facts facts;
+    struct arena arena; /* For the layout. */
+    struct binary binary;
+    struct module_set *own_set;
+    uint16_t moved_type; /* As libdwfl has it: ET_DYN for a moved kernel, ET_NONE if dumped. */
+    bool is_truncated, holds_files;
+    Dwarf_CFI *call_frames;
+
+    uint64_t batch_number; /* The last that it was prepared for. */
+    struct debug_info *debug;
+    bool is_consumed;
+    _Atomic(const struct image *) changed;
+};
+
+static struct module *create(struct loader *loader, struct binary binary, uint64_t low,
+                             uint64_t high)
 {
+    const struct image *image = &binary.image;
     struct module *module =
-        ARENA_NEW(&context->worker->lasting, struct module, .context = context,
-                  .number = context->module_count++, .handle = handle, .handle_lock = handle_lock,
-                  .offered_descriptor = -1, .bias = offset);
-    void **userdata = NULL;
-    const char *name = dwfl_module_info(handle, &userdata, NULL, NULL, NULL, NULL, NULL, NULL);
-    *userdata = module;
-    module->self = (struct module_ref){.name = name, .module = module};
+        MEMORY_NEW(struct module, loader,
+                   {image->path, watch_stamp(image->watch), image->build_id, image->header.e_type,
+                    image->header.e_machine, image->header.e_ident[EI_CLASS] == ELFCLASS32 ? 8 : 16,
+                    low, high},
+                   .binary = binary, .moved_type = image->header.e_type);
+    struct layout *layout = &module->binary.layout;
+    layout->arena = &module->arena;
+    layout_read_segments(layout, image, &loader->worker->scratch);
+    layout_read_sections(layout, image, binary.relocator ? -binary.bias : 0,
+                         &loader->worker->scratch);
     return module;
 }
 
-static void read_main(struct module *module, Elf *elf, uint64_t bias)
+struct module *module_of_image(struct loader *loader, const struct image *image)
 {
-    struct worker *worker = module->context->worker;
-    const char *path = NULL;
-    dwfl_module_info(module->handle, NULL, &module->low, &module->high, NULL, NULL, &path, NULL);
-    const bool has_no_type = module->is_in_core && !module->main.elf && !path;
-    if (!module->main.elf)
-        image_borrow(&module->main, elf, path ?: module->self.name);
-    module->self.name = module->main.path;
-    module->self.build_id = module->main.build_id;
+    uint64_t low = 0, high = 0;
+    image_extent(image, &low, &high);
+    struct module *module = create(loader, (struct binary){.image = *image}, low, high);
+    module->is_truncated = image_is_truncated(image);
+    if (module->is_truncated)
+        message_error(loader->finder.messages, "%s: truncated file", image->path);
+    return module;
+}
 
-    const bool is_relocatable = module->main.header.e_type == ET_REL;
-    if (is_relocatable)
-        dwfl_module_relocations(module->handle); /* This gives every section its address. */
+struct module *module_of_member(struct loader *loader, struct set_member *member, bool owns_set)
+{
+    struct binary binary = {0};
+    if (!set_member_load(member, &binary.image))
+        return NULL;
+    const uint16_t type = binary.image.header.e_type;
+    binary.bias = member->bias;
+    binary.relocator = type == ET_REL ? member : NULL;
+    struct module *module =
+        create(loader, binary, member->low - binary.bias, member->high - binary.bias);
+    module->own_set = owns_set ? member->set : NULL;
+    module->moved_type = set_member_is_dumped(member)     ? ET_NONE
+                         : type == ET_EXEC && binary.bias ? ET_DYN
+                                                          : type;
+    return module;
+}
+
+static void unload(struct module *module)
+{
+    if (module->debug)
+        debug_info_close(module->debug);
+    module->debug = NULL;
+    module->is_consumed = false;
+}
+
+void module_close(struct module *module)
+{
+    unload(module);
+    dwarf_cfi_end(module->call_frames);
+    image_close(&module->binary.image);
+    if (module->own_set)
+        module_set_close(module->own_set);
+    arena_destroy(&module->arena);
+    free(module);
+}
+
+const struct module_facts *module_facts(const struct module *module)
+{
+    return &module->facts;
+}
+
+struct layout *module_layout(struct module *module)
+{
+    return &module->binary.layout;
+}
+
+static void count_image(struct footprint *footprint, const struct image *image)
+{
+    footprint->files += image->elf != NULL;
+    footprint->memory += image->elf && !image->is_mapped ? image_bytes(image).size : 0;
+}
+
+struct footprint module_footprint(const struct module *module)
+{
+    struct footprint footprint = {module->arena.size, 0};
+    count_image(&footprint, &module->binary.image);
+    const struct debug_info *debug = module->debug;
+    if (debug) {
+        count_image(&footprint, &debug->separate);
+        count_image(&footprint, &debug->alternate);
+        footprint.memory += shared_arena_size(&debug->memory);
+        footprint.files += debug->source ? split_files_count(debug->split_files) : 0;
+    }
+    return footprint;
+}
+
+void module_hold_files(struct module *module)
+{
+    module->holds_files = true;
+    watch_hold(module->binary.image.watch);
+    if (module->debug && module->debug->separate.elf)
+        watch_hold(module->debug->separate.watch);
+}
+
+static const struct image *check(struct module *module, typeof(watch_is_intact) *is_intact)
+{
+    const struct image *changed = module->changed;
+    if (changed)
+        return changed;
+    if (!is_intact(module->binary.image.watch))
+        changed = &module->binary.image;
+    else if (module->debug)
+        changed = debug_info_changed_file(module->debug, is_intact);
+    if (changed)
+        module->changed = changed;
+    return changed;
+}
+
+const char *module_changed_file(struct module *module)
+{
+    const struct image *changed = check(module, watch_is_intact);
+    return changed ? changed->path : NULL;
+}
+
+size_t module_watched_count(const struct module *module)
+{
+    const struct debug_info *debug = module->debug;
+    size_t splits = 0;
+    while (debug && debug->source && split_files_in_use(debug->split_files, splits))
+        splits++;
+    return 1 + splits + (debug && debug->separate.elf) + (debug && debug->alternate.elf);
+}
+
+/* libdwfl keeps the debug file of a relocatable one, so that cannot be replaced either. */
+static bool is_beyond_repair(const struct module *module)
+{
+    return module->changed &&
+           (module->changed == &module->binary.image || module->binary.relocator);
+}
+
+bool module_is_spoilt(struct module *module)
+{
+    if (!check(module, watch_looks_intact) && module->debug)
+        module->changed = debug_info_changed_file(module->debug, watch_is_intact);
+    return is_beyond_repair(module);
+}
+
+static void load(struct module *module)
+{
+    struct loader *loader = module->loader;
+    module->debug = debug_info_load(&module->binary, &loader->finder, loader->worker);
+    if (module->holds_files)
+        module_hold_files(module);
+    if (!module->debug->source && !module_is_damaged(module))
+        message_hint(loader->finder.messages,
+                     "%s: no debug information; build with -g, install its debug package, "
+                     "or see --debuginfo-path and DEBUGINFOD_URLS",
+                     module->facts.path);
+
+    /* Sections that are to be inflated count already. What is learnt from them comes on top. */
+    const size_t expected = module_footprint(module).memory + module_source_size(module) / 4;
+    loader->expected_memory += expected;
+    loader->expected_largest = MAX(loader->expected_largest, expected);
+}
+
+bool module_prepare(struct module *module)
+{
+    if (module->batch_number == module->loader->batch_number)
+        return module->debug && !is_beyond_repair(module);
+    module->batch_number = module->loader->batch_number;
+
+    /* Our own readers take any bytes, but libelf must not see a file change under it. */
+    check(module, module->debug ? watch_looks_intact : watch_is_intact);
+    if (is_beyond_repair(module))
+        return false;
+    if (module->changed || module->is_consumed ||
+        (module->debug && debug_info_could_improve(module->debug))) {
+        unload(module);
+        module->changed = NULL;
+    }
+    if (!module->debug && !check(module, watch_is_intact))
+        load(module);
+    else if (module->debug && module->debug->source)
+        split_files_rest(module->debug->split_files);
+    return module->debug;
+}
+
+uint64_t module_source_size(const struct module *module)
+{
+    return module->debug && module->debug->source ? MAX(module->debug->source->size, 1) : 0;
+}
+
+bool module_is_damaged(const struct module *module)
+{
+    return module->is_truncated || (module->debug && module->debug->is_damaged);
+}
+
+static void ask(struct module *module, const struct source_query *query, struct worker *worker)
+{
+    struct source *source = module->debug->source;
+    if (source)
+        module->loader->units_swept +=
+            (module->is_consumed ? source->methods->consume
+                                 : source->methods->locate)(source, query, worker);
     else
-        module->bias = bias;
-    const uint16_t type = module->main.header.e_type;
-    module->type = has_no_type ? ET_NONE : type == ET_EXEC && bias ? ET_DYN : type;
-    module->low -= module->bias;
-    module->high -= module->bias;
-    module->layout = layout_read(&module->main, is_relocatable ? -module->bias : 0,
-                                 &worker->lasting, &worker->scratch);
-    GElf_Phdr segment;
-    for (size_t index = 0; image_next_segment(&module->main, &index, &segment);)
-        VECTOR_PUSH(&worker->lasting, &module->segments, segment);
+        memset(query->locations, 0, query->count * sizeof *query->locations);
 }
 
-bool module_open(struct module *module)
+void module_locate(struct module *module, const struct source_query *query, struct worker *worker)
 {
-    if (module->is_open)
-        return module->main.elf != NULL;
-    module->is_open = true;
-    Dwarf_Addr bias = 0;
-    errno = 0;
-    Elf *elf = dwfl_module_getelf(module->handle, &bias);
-    if (!elf && errno == ENOMEM)
-        report_fatal("out of memory");
-    if (elf) {
-        read_main(module, elf, bias);
-        return true;
-    }
-
-    const unsigned char *id = NULL;
-    const int size = dwfl_module_build_id(module->handle, &id, &(GElf_Addr){0});
-    module->self = (struct module_ref){
-        module->self.name, {(const char *)id, (size_t)MAX(size, 0)}, NULL, MISS_NO_MODULE};
-    report_hint(module->context->report, "%s: %s; see -e, --sysroot and DEBUGINFOD_URLS",
-                module->self.name, dwfl_errmsg(-1));
-    return false;
+    assert(!module->is_consumed);
+    ask(module, query, worker);
 }
 
-bool module_address_of_offset(const struct module *module, uint64_t offset, uint64_t *address)
+void module_consume(struct module *module, const struct source_query *query, struct worker *worker)
 {
-    for (size_t i = 0; i < module->segments.count; i++) {
-        const GElf_Phdr *segment = &module->segments.items[i];
-        if (offset - segment->p_offset < segment->p_filesz) {
-            *address = offset - segment->p_offset + segment->p_vaddr;
-            return true;
-        }
-    }
-    return false;
+    assert(!module->is_consumed);
+    module->is_consumed = true;
+    ask(module, query, worker);
 }
 
-bool module_returns_from_signal(const struct module *module, uint64_t address)
+struct locals module_locals(struct module *module, const struct frame *frame, struct worker *worker)
 {
-    Dwarf_Addr bias = 0;
-    Dwarf_CFI *table = dwfl_module_eh_cfi(module->handle, &bias);
-    AUTO_FREE Dwarf_Frame *frame = NULL;
-    bool is_signal = false;
-    if (table && dwarf_cfi_addrframe(table, address + module->bias - bias, &frame) == 0)
-        dwarf_frame_info(frame, NULL, NULL, &is_signal);
-    return is_signal;
+    assert(!module->is_consumed);
+    return module->debug->source->methods->locals(module->debug->source, frame, worker);
 }
 
-static enum code_fit judge(void *context, struct range range, enum code_kind kind,
-                           struct worker *worker)
+bool module_anticipate(struct module *module)
 {
-    struct module *module = context;
-    range.start -= module->dwarf_offset;
-    range.end -= module->dwarf_offset;
-    return symbols_judge(module_symbols(module, worker), range, kind);
-}
-
-static struct code find_code(struct module *module)
-{
-    struct code code = {UINT64_MAX, 0, judge, module};
-    for (size_t i = 0; i < module->layout.count; i++) {
-        const struct placed_section *section = &module->layout.sections[i];
-        if (section->is_code && section->end > section->start) {
-            code.low = MIN(code.low, section->start);
-            code.high = MAX(code.high, section->end);
-        }
-    }
-    if (code.low < code.high) {
-        code.low += module->dwarf_offset;
-        code.high += module->dwarf_offset;
-    }
-    return code;
-}
-
-void module_prepare(struct module *module)
-{
-    if (module->is_prepared)
-        return;
-    module->is_prepared = true;
-    struct context *context = module->context;
-    struct arena *arena = &context->worker->lasting;
-    debug_file_attach(module);
-    if (!module->debug.elf || !sections_exist(&module->debug)) {
-        if (!module->is_damaged)
-            report_hint(context->report,
-                        "%s: no debug information; build with -g, install its debug package, "
-                        "or see --debuginfo-path and DEBUGINFOD_URLS",
-                        module->main.path);
-        return;
-    }
-    if (module->layout.count == 0)
-        module->layout =
-            layout_read(&module->debug, -module->dwarf_offset, arena, &context->worker->scratch);
-
-    struct dwarf_sources sources = {
-        .sections = sections_of(&module->debug, false, arena),
-        .split_finder = split_files_create(&context->search, &module->main, &module->debug, arena),
-        .code = find_code(module),
-    };
-    struct found found = {.descriptor = -1};
-    if (search_alternate(&context->search, &module->debug, &found)) {
-        close(found.descriptor);
-        module->alternate = found.image;
-        sources.alternate = sections_of(&module->alternate, false, arena);
-    }
-    module->dwarf = dwarf_create(&sources, arena);
-}
-
-/* libdwfl would pass over a table that it cannot read in silence. */
-static void check_symbol_table(struct module *module)
-{
-    errno = 0;
-    const bool has_none = dwfl_module_getsymtab(module->handle) < 0;
-    if (has_none && errno == ENOMEM)
-        report_fatal("out of memory");
-    struct image_section table;
-    if (image_find_section(&module->main, ".symtab", &table) &&
-        table.header.sh_type != SHT_NOBITS &&
-        (has_none || !elf_getdata(table.handle, NULL) ||
-         !elf_getdata(elf_getscn(module->main.elf, table.header.sh_link), NULL)))
-        report_error(module->context->report, "%s: .symtab is damaged", module->main.path);
-}
-
-const struct symbols *module_symbols(struct module *module, struct worker *worker)
-{
-    LOCK_SCOPE(module->handle_lock);
-    if (!module->symbols) {
-        check_symbol_table(module);
-        module->symbols = symbols_read(module->handle, module->bias + module->symbol_error,
-                                       module->main.header.e_machine, &module->layout, worker);
-    }
-    return module->symbols;
-}
-
-void module_watch(struct module *module)
-{
-    image_watch(&module->main);
-    if (module->debug.elf != module->main.elf)
-        image_watch(&module->debug);
-}
-
-bool module_is_intact(struct module *module)
-{
-    const struct image *const images[] = {&module->main, &module->debug, &module->alternate};
-    for (size_t i = 0; i < COUNT_OF(images) && !module->has_changed; i++) {
-        if ((i == 0 || images[i]->elf != module->main.elf) && image_has_changed(images[i])) {
-            report_error(module->context->report, "%s: changed while it was in use",
-                         images[i]->path);
-            module->has_changed = module->is_damaged = true;
-        }
-    }
-    return !module->has_changed;
+    struct source *source = module->debug->source;
+    return source && source->methods->anticipate(source);
 }
 
 void module_report_damage(struct module *module)
 {
-    const struct damage *damage = module->dwarf ? dwarf_damage(module->dwarf) : NULL;
-    if (!damage || !damage->problem || module->is_damaged)
+    const struct source *source = module->debug->source;
+    const struct source_damage damage =
+        source ? source->methods->damage(source) : (struct source_damage){0};
+    /* A file that is being written looks damaged, but that is not what is wrong with it. */
+    if (!damage.problem || module_is_damaged(module) || module_changed_file(module))
         return;
-    module->is_damaged = true;
-    report_error(module->context->report, "%s: .debug_%s is damaged at offset 0x%" PRIx64 ": %s",
-                 damage->path, section_name(damage->section), damage->offset, damage->problem);
+    module->debug->is_damaged = true;
+    message_error(module->loader->finder.messages, "%s: %s is damaged at offset 0x%" PRIx64 ": %s",
+                  damage.path, damage.part, damage.offset, damage.problem);
+}
+
+bool module_has_read_symbols(const struct module *module)
+{
+    return module->debug->symbol_table.symbols;
+}
+
+const struct symbols *module_symbols(struct module *module, struct worker *worker)
+{
+    return debug_info_symbols(module->debug, worker);
+}
+
+const struct symbol_match *module_find_symbols(struct module *module, struct text name,
+                                               enum demangling how)
+{
+    struct debug_info *debug = module->debug;
+    struct worker *worker = module->loader->worker;
+    if (!debug->symbol_names[how])
+        debug->symbol_names[how] =
+            symbol_names_create(module_symbols(module, worker), how, &debug->memory, worker);
+    return symbol_names_find(debug->symbol_names[how], name);
+}
+
+const struct symbol_match *module_find_symbols_anyhow(struct module *module, struct text name)
+{
+    const struct symbol_match *first = module_find_symbols(module, name, DEMANGLE_NONE);
+    /* An index of demangled names is dear: try the likelier one first. */
+    if (!first && text_find(name, TEXT(")")))
+        first = module_find_symbols(module, name, DEMANGLE_FULL);
+    return first ?: module_find_symbols(module, name, DEMANGLE_BARE);
+}
+
+struct arena *module_arena(struct module *module, const struct worker *worker)
+{
+    return shared_arena_part(&module->debug->memory, worker);
+}
+
+bool module_relative_address(const struct module *module, uint64_t *address, const char **base)
+{
+    const struct placed_section *section =
+        module->moved_type == ET_REL ? layout_find(&module->binary.layout, *address) : NULL;
+    *base = section ? section->name : "";
+    *address -= section ? section->start : module->facts.low;
+    return section || module->moved_type == ET_DYN;
+}
+
+bool module_returns_from_signal(struct module *module, uint64_t address)
+{
+    if (!module->call_frames && !module->binary.relocator)
+        module->call_frames = dwarf_getcfi_elf(module->binary.image.elf);
+    AUTO_FREE Dwarf_Frame *frame = NULL;
+    bool is_signal = false;
+    if (module->call_frames && dwarf_cfi_addrframe(module->call_frames, address, &frame) == 0)
+        dwarf_frame_info(frame, NULL, NULL, &is_signal);
+    return is_signal;
 }

@@ -1,113 +1,133 @@
-/* A binary together with its debug files.
+/* module/: a binary with its symbols and its source of locations.
  *
- * Its addresses are link-time ones, as `-e` takes them; a relocatable file has its
- * sections laid out end to end. A module loads in stages, each on first need, and
- * lasts until the process ends. Only the main thread may open or prepare one. */
+ *     catalog        the modules that are open, and closing them under limits
+ *     open           from a file to a module
+ *     module         this interface, which is all that other folders see of
+ *       binary         the main file and its layout, and
+ *       debug_info     the rest: debug files, the source, split_files, and the symbols
+ *                      (symbol_table reads them, symbols finds them by address, symbol_names
+ *                      by name)
+ *     module_set     what only libdwfl can load
+ *
+ * A module's addresses are link-time ones, as `-e` takes them; a relocatable file has its sections
+ * laid out end to end. It owns its memory and mappings. Whatever it gives out lasts until the end
+ * of the batch, and no longer: between batches it may be closed, or load its debug files anew.
+ *
+ * Functions are for the main thread, unless they take a worker or say otherwise. */
 #pragma once
 
-#include "dwarf/dwarf.h"
-#include "module/search.h"
-#include "module/symbols.h"
+#include "find/finder.h"
+#include "frame/source.h"
+#include "module/layout.h"
+#include "module/symbol_names.h"
 
-/* Why an address has no source line. */
-enum miss {
-    MISS_NONE,
-    MISS_BAD_INPUT,
-    MISS_NO_MODULE,
-    MISS_BUILD_ID_MISMATCH,
-    MISS_NO_DEBUG_INFO,
-    MISS_DAMAGED,
-    MISS_NOT_COVERED,
-    MISS_COUNT
+/* What a module takes up. */
+struct footprint {
+    size_t memory; /* Not counting the pages of files, which the kernel can take back. */
+    size_t files;  /* That it has mapped. */
 };
-
-/* Loading moves code by whole pages, so these bits of an address stay as they are. */
-enum { PAGE_MASK = 0xfff };
 
 /* What the modules of a run share. */
-struct context {
-    struct search search;
-    struct report *report;
+struct loader {
+    struct finder finder;
     struct worker *worker; /* The main thread's. */
-    uint32_t module_count;
+    _Atomic uint64_t units_swept;
+
+    uint64_t batch_number; /* From 1. */
+    /* What this batch has loaded is expected to take, in all and in the largest module. */
+    size_t expected_memory, expected_largest;
 };
 
-/* A module as the input names it. Several names may lead to one module. */
-struct module_ref {
-    const char *name;
-    struct text build_id;  /* Empty if unknown. */
-    struct module *module; /* NULL if there is none, for the reason in `miss`. */
-    enum miss miss;
+struct module_facts {
+    const char *path;
+    struct file_stamp stamp;
+    struct text build_id;   /* In bytes; empty if it has none. */
+    uint16_t type, machine; /* ET_DYN and EM_X86_64, say. */
+    uint32_t address_width; /* In hex digits. */
+    uint64_t low, high;     /* The start of its first page, and the end of its last segment. */
 };
 
-struct module {
-    struct context *context;
-    uint32_t number; /* They count from 0, without gaps. */
-    struct module_ref self;
-    Dwfl_Module *handle;
-    pthread_mutex_t *handle_lock; /* libdwfl is for one thread at a time. */
-    bool is_in_core;
-    int offered_descriptor; /* The debug file, while libdwfl may ask for it. */
+struct module_set;
+struct set_member;
 
-    /* Once open. */
-    bool is_open;
-    struct image main; /* Has no `elf` if the file cannot be had. */
-    uint64_t bias;     /* What libdwfl adds to the module's addresses. */
-    uint64_t low, high;
-    uint16_t type; /* As libdwfl has it: ET_DYN for a moved kernel, ET_NONE if read from a core. */
-    struct layout_table layout;
-    VECTOR(GElf_Phdr) segments;
+/* The module in a linked IMAGE, which it takes over. */
+struct module *module_of_image(struct loader *loader, const struct image *image);
 
-    /* Once prepared. */
-    bool is_prepared, is_damaged;
-    bool has_changed; /* Nothing in its files can be trusted any more. */
-    struct image debug, alternate;
-    struct dwarf *dwarf;   /* NULL if there is none. */
-    uint64_t dwarf_offset; /* What to add to an address to get the DWARF's. */
-    uint64_t symbol_error; /* How far libdwfl misplaces the debug file's symbols. */
+/* The module that MEMBER is; NULL if its file cannot be had. If it OWNS_SET, that is closed with
+ * it; otherwise the set must outlast it. */
+struct module *module_of_member(struct loader *loader, struct set_member *member, bool owns_set);
 
-    struct symbols *symbols;
-    struct symbol_names *symbol_names[3]; /* See input/symbol_names.h. */
-};
+void module_close(struct module *module);
 
-/* Makes the module for HANDLE. OFFSET is how far from address 0 libdwfl has put
- * it, if it is relocatable. */
-struct module *module_create(struct context *context, Dwfl_Module *handle,
-                             pthread_mutex_t *handle_lock, uint64_t offset);
+/* Any thread may ask for these two, and read them. */
+const struct module_facts *module_facts(const struct module *module);
+struct layout *module_layout(struct module *module);
 
-/* Reads the headers of the main file. Returns whether there is one. */
-bool module_open(struct module *module);
+struct footprint module_footprint(const struct module *module);
 
-/* Finds the debug files, which may mean downloading them. */
-void module_prepare(struct module *module);
+/* Readies it for this batch: finds its debug files, which may mean downloading them, or looks
+ * again for those that it lacks. Returns false if its binary has changed, and it is of no more
+ * use. The functions from here on need this to have returned true. */
+bool module_prepare(struct module *module);
 
-/* Of a prepared module. Any thread may ask. */
-const struct symbols *module_symbols(struct module *module, struct worker *worker);
+/* Its source's, or zero if it has none. */
+uint64_t module_source_size(const struct module *module);
 
-/* Makes the next function cheaper, at the price of a descriptor or two. */
-void module_watch(struct module *module);
+/* Whether it would have a source, but for damage. */
+bool module_is_damaged(const struct module *module);
 
-/* Returns whether its files are still as they were, and reports once if not. */
-bool module_is_intact(struct module *module);
+/* Answers QUERY. One thread at a time may. */
+void module_locate(struct module *module, const struct source_query *query, struct worker *worker);
 
-/* Reports, once, any damage that the engine has met. */
+/* The same, for a last query, and in far less memory. It uses the module up: the answers stay for
+ * this batch, but a later one would have to load everything again. */
+void module_consume(struct module *module, const struct source_query *query, struct worker *worker);
+
+/* The locals of an outermost FRAME that module_locate has given. One thread at a time may ask. */
+struct locals module_locals(struct module *module, const struct frame *frame,
+                            struct worker *worker);
+
+/* Starts on what any query will need. It may run on another thread, beside any of these
+ * functions. Returns whether there was anything to do. */
+bool module_anticipate(struct module *module);
+
+/* Reports the first damage that its source has met. */
 void module_report_damage(struct module *module);
 
-/* The address just past the end counts too: it may be a return address. */
-static inline bool module_holds(const struct module *module, uint64_t address)
-{
-    return address >= module->low && address <= module->high;
-}
+bool module_has_read_symbols(const struct module *module);
+const struct symbols *module_symbols(struct module *module, struct worker *worker);
 
-/* How many hex digits its addresses have. */
-static inline uint32_t module_address_width(const struct module *module)
-{
-    return module->main.header.e_ident[EI_CLASS] == ELFCLASS32 ? 8 : 16;
-}
+/* The symbols that read as NAME when spelt so; or NULL. */
+const struct symbol_match *module_find_symbols(struct module *module, struct text name,
+                                               enum demangling how);
 
-/* Converts an offset in the main file. Returns false if no segment loads it. */
-bool module_address_of_offset(const struct module *module, uint64_t offset, uint64_t *address);
+/* The same, for a name that may be spelt in any way. */
+const struct symbol_match *module_find_symbols_anyhow(struct module *module, struct text name);
+
+/* Memory that goes when its answers do. */
+struct arena *module_arena(struct module *module, const struct worker *worker);
+
+/* An address as libdwfl would give it relative to something: to the start of a module that can
+ * move, with "" as the *BASE, or to a section of a relocatable one. Returns false if it would
+ * not. Any thread may ask. */
+bool module_relative_address(const struct module *module, uint64_t *address, const char **base);
 
 /* Whether ADDRESS is where a signal handler returns to. The frame after that one was
- * interrupted, and its address is no return address. Only for the main thread. */
-bool module_returns_from_signal(const struct module *module, uint64_t address);
+ * interrupted, and its address is no return address. */
+bool module_returns_from_signal(struct module *module, uint64_t address);
+
+/* These need no module_prepare. */
+
+/* Holds its files open from now on, which makes the next function cheaper and surer. */
+void module_hold_files(struct module *module);
+
+/* The path of a file of its that has been written to, or NULL. If there is one, nothing that
+ * the module has said in this batch can be trusted. Any thread may ask. */
+const char *module_changed_file(struct module *module);
+
+/* How many files that checks. */
+size_t module_watched_count(const struct module *module);
+
+/* Returns whether its binary is known to have changed. Otherwise, it sees to it that the next
+ * batch to prepare it has debug files that have not. */
+bool module_is_spoilt(struct module *module);

@@ -1,6 +1,7 @@
 #include "module/split_files.h"
 
-#include <unistd.h>
+#include "elf/sections_find.h"
+#include "find/sysroot.h"
 
 enum candidate {
     PACKAGE_OF_MAIN,
@@ -13,16 +14,22 @@ enum candidate {
 };
 
 struct split_file {
+    struct text key; /* Its stamp. */
     pthread_mutex_t lock;
-    bool tried;
+    bool is_tried;
+    atomic_bool is_in_use;
+    struct image image;
     struct sections *sections; /* NULL if the file is unusable. */
 };
 
 struct split_files {
-    const struct search *search;
-    const struct image *main, *debug;
-    struct shared_table by_inode;
-    atomic_flag reported_missing, reported_stale;
+    struct finder *finder;
+    const char *binary_path, *debug_path;
+    const struct shared_arena *memory;
+
+    pthread_mutex_t lock;
+    struct table by_stamp;
+    VECTOR(struct split_file *) all, in_use;
 };
 
 static char *join(const char *directory, const char *name)
@@ -34,11 +41,11 @@ static char *candidate_path(const struct split_files *files, enum candidate cand
                             const struct split_search *wanted)
 {
     if (candidate <= PACKAGE_OF_DEBUG) {
-        const char *path = (candidate == PACKAGE_OF_MAIN ? files->main : files->debug)->path;
+        const char *path = candidate == PACKAGE_OF_MAIN ? files->binary_path : files->debug_path;
         AUTO_FREE char *real = realpath(path, NULL);
         return xasprintf("%s.dwp", real ?: path);
     }
-    AUTO_FREE char *home = path_directory(files->debug->path);
+    AUTO_FREE char *home = path_directory(files->debug_path);
     AUTO_FREE char *compiled_in = join(home, wanted->directory ?: ".");
     AUTO_FREE char *as_compiled = join(compiled_in, wanted->name);
     switch (candidate) {
@@ -47,7 +54,7 @@ static char *candidate_path(const struct split_files *files, enum candidate cand
     case AS_COMPILED:
         return xstrdup(as_compiled);
     case IN_SYSROOT:
-        return search_in_sysroot(files->search, as_compiled);
+        return sysroot_resolve(files->finder, as_compiled);
     default:
         return join(home, text_basename(text_of(wanted->name)).data);
     }
@@ -55,27 +62,27 @@ static char *candidate_path(const struct split_files *files, enum candidate cand
 
 static struct split_file *file_for(struct split_files *files, const char *path, struct arena *arena)
 {
-    struct stat status;
-    if (stat(path, &status) != 0)
+    struct file_stamp stamp;
+    if (file_stamp_at(path, &stamp) == FILE_ABSENT)
         return NULL;
-    return table_share(&files->by_inode, inode_key(&status),
-                       ARENA_NEW(arena, struct split_file, .lock = PTHREAD_MUTEX_INITIALIZER),
-                       arena);
+    const struct text key = TEXT_OF_OBJECT(stamp);
+    LOCK_SCOPE(&files->lock);
+    struct split_file *file = table_find_text(&files->by_stamp, text_hash(key), key);
+    if (file)
+        return file;
+    file = ARENA_NEW(arena, struct split_file, arena_text(arena, key),
+                     .lock = PTHREAD_MUTEX_INITIALIZER);
+    VECTOR_PUSH(arena, &files->all, file);
+    return table_add(&files->by_stamp, text_hash(key), file, arena);
 }
 
 /* Returns NULL, or what is wrong with the file. */
 static const char *load(struct split_file *file, const char *path, struct arena *arena)
 {
-    const char *problem = NULL;
-    const int descriptor = image_open_file(path, &problem);
-    if (descriptor < 0)
-        return problem;
-    struct image *image = ARENA_ZEROS(arena, struct image, 1);
-    problem = image_map(image, descriptor, path);
-    close(descriptor);
-    if (problem || image_is_truncated(image))
+    const char *problem = image_open(&file->image, path);
+    if (problem || image_is_truncated(&file->image))
         return problem ?: "truncated file";
-    struct sections *sections = sections_of(image, true, arena);
+    struct sections *sections = sections_of(&file->image, true, arena);
     sections->touched = true;
     if (!sections_finish(sections))
         return "corrupt compressed data";
@@ -83,48 +90,92 @@ static const char *load(struct split_file *file, const char *path, struct arena 
     return NULL;
 }
 
-static struct sections *open_once(struct split_files *files, const char *path, struct arena *arena)
+/* NULL if there is no usable file at PATH. */
+static struct split_file *open_once(struct split_files *files, const char *path,
+                                    struct arena *arena)
 {
     struct split_file *file = file_for(files, path, arena);
     if (!file)
         return NULL;
     LOCK_SCOPE(&file->lock);
-    if (!file->tried) {
-        file->tried = true;
-        files->search->report->files_opened++;
+    if (!file->is_tried) {
+        file->is_tried = true;
+        files->finder->files_opened++;
         const char *problem = load(file, path, arena);
-        if (problem)
-            report_error(files->search->report, "%s: %s", path, problem);
+        if (problem) {
+            message_error(files->finder->messages, "%s: %s", path, problem);
+            image_close(&file->image);
+        }
     }
-    return file->sections;
+    return file->sections ? file : NULL;
 }
 
 static struct sections *next(void *context, struct split_search *wanted, struct worker *worker)
 {
     struct split_files *files = context;
-    while (wanted->progress < CANDIDATE_COUNT) {
-        AUTO_FREE char *path = candidate_path(files, wanted->progress++, wanted);
-        struct sections *sections = open_once(files, path, &worker->lasting);
-        if (sections) {
-            wanted->last_path = sections->path;
-            return sections;
+    struct split_progress *progress = &wanted->progress;
+    while (progress->candidate < CANDIDATE_COUNT) {
+        AUTO_FREE char *path = candidate_path(files, progress->candidate++, wanted);
+        struct split_file *file = open_once(files, path, shared_arena_part(files->memory, worker));
+        if (file) {
+            progress->file = file;
+            return file->sections;
         }
     }
-    if (wanted->last_path && !atomic_flag_test_and_set(&files->reported_stale))
-        report_warning("%s: ignoring %s: it is from another build", files->main->path,
-                       wanted->last_path);
-    if (!wanted->last_path && !atomic_flag_test_and_set(&files->reported_missing))
-        report_hint(files->search->report,
-                    "%s: inline frames are in %s, which is missing; put it or a .dwp file beside "
-                    "the binary",
-                    files->main->path, wanted->name);
+    struct messages *messages = files->finder->messages;
+    if (progress->file)
+        message_warning_about(messages, files->binary_path,
+                              "%s: ignoring %s: it is from another build", files->binary_path,
+                              progress->file->image.path);
+    else if (messages->gives_hints)
+        message_warning_about(messages, files->binary_path,
+                              "%s: inline frames are in %s, which is missing; put it or a .dwp "
+                              "file beside the binary",
+                              files->binary_path, wanted->name);
     return NULL;
 }
 
-struct split_finder split_files_create(const struct search *search, const struct image *main,
-                                       const struct image *debug, struct arena *arena)
+static void use(void *context, const struct split_search *search, struct worker *worker)
 {
-    return (struct split_finder){
-        next, ARENA_NEW(arena, struct split_files, search, main, debug, SHARED_TABLE_INITIALIZER,
-                        .reported_missing = ATOMIC_FLAG_INIT, .reported_stale = ATOMIC_FLAG_INIT)};
+    struct split_files *files = context;
+    if (!atomic_exchange(&search->progress.file->is_in_use, true)) {
+        LOCK_SCOPE(&files->lock);
+        VECTOR_PUSH(shared_arena_part(files->memory, worker), &files->in_use,
+                    search->progress.file);
+    }
+}
+
+struct split_files *split_files_create(struct finder *finder, const char *binary_path,
+                                       const char *debug_path, const struct shared_arena *memory,
+                                       struct worker *worker)
+{
+    return ARENA_NEW(shared_arena_part(memory, worker), struct split_files, finder, binary_path,
+                     debug_path, memory, .lock = PTHREAD_MUTEX_INITIALIZER);
+}
+
+void split_files_close(struct split_files *files)
+{
+    for (size_t i = 0; i < files->all.count; i++)
+        image_close(&files->all.items[i]->image);
+}
+
+struct split_finder split_files_finder(struct split_files *files)
+{
+    return (struct split_finder){next, use, files};
+}
+
+size_t split_files_count(const struct split_files *files)
+{
+    return files->all.count;
+}
+
+const struct image *split_files_in_use(const struct split_files *files, size_t index)
+{
+    return index < files->in_use.count ? &files->in_use.items[index]->image : NULL;
+}
+
+void split_files_rest(struct split_files *files)
+{
+    while (files->in_use.count)
+        files->in_use.items[--files->in_use.count]->is_in_use = false;
 }

@@ -9,82 +9,17 @@ struct symbol_entry {
     uint32_t outlasted_by; /* The nearest position before this one with a later end. */
 };
 
-/* Marks a change of instruction set, or data in code: $a, $t.1, $d, $xrv64gc. */
-static bool is_mapping_symbol(const char *name, uint16_t machine)
+struct symbols *symbols_index(struct symbol *all, size_t count, const struct layout *layout,
+                              struct arena *home, struct arena *scratch)
 {
-    return (machine == EM_ARM || machine == EM_AARCH64 || machine == EM_RISCV) && name[0] == '$' &&
-           name[1] && strchr("atdx", name[1]) &&
-           (!name[2] || name[2] == '.' || machine == EM_RISCV);
-}
-
-static uint8_t strength_of(uint8_t binding)
-{
-    return binding == STB_GLOBAL ? 3 : binding == STB_WEAK ? 2 : binding == STB_LOCAL;
-}
-
-static void read_table(struct symbols *symbols, Dwfl_Module *module, uint64_t bias,
-                       uint16_t machine, struct arena *arena)
-{
-    const int count = MAX(dwfl_module_getsymtab(module), 0);
-    const int first_global = dwfl_module_getsymtab_first_global(module);
-    symbols->all = ARENA_ARRAY(arena, struct symbol, (size_t)count * (machine == EM_PPC64 ? 2 : 1));
-    const char *file = NULL;
-    for (int i = 1; i < count; i++) {
-        GElf_Sym entry;
-        GElf_Addr address = 0;
-        GElf_Word section = 0;
-        Elf *elf = NULL;
-        Dwarf_Addr table_bias = 0;
-        const char *name =
-            dwfl_module_getsym_info(module, i, &entry, &address, &section, &elf, &table_bias);
-        if (!name)
-            continue;
-        const uint8_t type = GELF_ST_TYPE(entry.st_info);
-        if (type == STT_FILE)
-            file = entry.st_name ? name : NULL;
-        /* Reading every name would fault in the whole string table. */
-        if (entry.st_name == 0 || entry.st_shndx == SHN_UNDEF || type == STT_SECTION ||
-            type == STT_FILE || type == STT_TLS ||
-            (entry.st_size == 0 && (!*name || is_mapping_symbol(name, machine))))
-            continue;
-
-        const bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
-        if (machine == EM_ARM && is_function)
-            address &= ~(uint64_t)1; /* The Thumb bit. */
-        struct symbol *symbol = &symbols->all[symbols->count++];
-        *symbol =
-            (struct symbol){.address = address - bias,
-                            .size = entry.st_size,
-                            .name.text = name,
-                            .file = i < first_global ? file : NULL,
-                            .type = type,
-                            .strength = strength_of(GELF_ST_BIND(entry.st_info)),
-                            .is_local = i < first_global,
-                            .has_section = entry.st_shndx == SHN_XINDEX || section < SHN_LORESERVE};
-
-        /* libdwfl has followed a function descriptor to the code; it names both. */
-        if (machine == EM_PPC64 && is_function && address != entry.st_value + table_bias &&
-            elf64_getehdr(elf) && elf64_getehdr(elf)->e_type != ET_REL) {
-            symbols->all[symbols->count] = *symbol;
-            symbols->all[symbols->count++].address = entry.st_value + table_bias - bias;
-        }
-    }
-}
-
-struct symbols *symbols_read(Dwfl_Module *module, uint64_t bias, uint16_t machine,
-                             const struct layout_table *layout, struct worker *worker)
-{
-    struct symbols *symbols = ARENA_NEW(&worker->lasting, struct symbols, .layout = layout);
-    read_table(symbols, module, bias, machine, &worker->lasting);
-
-    ARENA_SCOPE(&worker->scratch);
-    struct pair *order = ARENA_ARRAY(&worker->scratch, struct pair, symbols->count);
+    struct symbols *symbols = ARENA_NEW(home, struct symbols, all, count, .layout = layout);
+    ARENA_SCOPE(scratch);
+    struct pair *order = ARENA_ARRAY(scratch, struct pair, symbols->count);
     for (size_t i = 0; i < symbols->count; i++)
         order[i] = (struct pair){symbols->all[i].address, i};
-    sort_pairs(order, symbols->count, &worker->scratch);
+    sort_pairs(order, symbols->count, scratch);
 
-    struct symbol_entry *sorted =
-        ARENA_ARRAY(&worker->lasting, struct symbol_entry, symbols->count + 1);
+    struct symbol_entry *sorted = ARENA_ARRAY(home, struct symbol_entry, symbols->count + 1);
     sorted[0] = (struct symbol_entry){0};
     for (uint32_t at = 1; at <= symbols->count; at++) {
         const struct pair next = order[at - 1];
@@ -198,7 +133,7 @@ static bool is_inside_symbol(const struct symbols *symbols, uint64_t address)
     return address > 0 && symbols->sorted[position_of(symbols, address - 1)].end > address;
 }
 
-enum code_fit symbols_judge(const struct symbols *symbols, struct range range, enum code_kind kind)
+enum code_fit symbols_fit(const struct symbols *symbols, struct range range, enum code_kind kind)
 {
     bool has_function = false, has_label = symbols->count == 0;
     for (size_t position = position_of(symbols, range.start);
@@ -218,7 +153,10 @@ enum code_fit symbols_judge(const struct symbols *symbols, struct range range, e
     if (range.start > 0)
         return FIT_POSSIBLE;
 
-    /* With a vector table at 0, say, no code is there; with a bare label, any may be. */
+    /* At address 0, where tombstones are, it takes more. A function there has another size, or
+     * this range would have fitted exactly, so only a run of whole functions can start with it.
+     * A label without a size can start anything that ends by the next symbol. With neither,
+     * as where a vector table is at 0, no code is there. */
     const struct placed_section *section = layout_find(symbols->layout, 0);
     const bool is_possible =
         (has_function ? kind == CODE_SECTION : has_label) && section && range.end <= section->end &&

@@ -5,34 +5,20 @@
  * few symbols that can matter, and applies the rule to those. */
 #pragma once
 
-#include "base/pool.h"
-#include "base/sort.h"
 #include "dwarf/code.h"
-#include "dwarf/frame.h"
+#include "frame/symbol.h"
 #include "module/layout.h"
-
-#include <elfutils/libdwfl.h>
-
-struct symbol {
-    struct name name;
-    uint64_t address, size;
-    const char *file; /* For a local symbol, the source file that the table names; or NULL. */
-    uint8_t type;
-    uint8_t strength; /* Of its binding. */
-    bool is_local;    /* It is in the first part of the table. */
-    bool has_section; /* It is not absolute, and its section is allocated. */
-};
 
 struct symbols {
     struct symbol *all; /* In the order of the table. */
     size_t count;
-    const struct layout_table *layout;
+    const struct layout *layout;
     struct symbol_entry *sorted;
 };
 
-/* Reads the symbols of MODULE, with BIAS taken off their addresses. */
-struct symbols *symbols_read(Dwfl_Module *module, uint64_t bias, uint16_t machine,
-                             const struct layout_table *layout, struct worker *worker);
+/* An index, in HOME, of ALL the COUNT symbols of a table. */
+struct symbols *symbols_index(struct symbol *all, size_t count, const struct layout *layout,
+                              struct arena *home, struct arena *scratch);
 
 /* Finds the symbol, or NULL, for each of COUNT addresses, which are in order. */
 void symbols_find_all(const struct symbols *symbols, const uint64_t *addresses, size_t count,
@@ -42,4 +28,4 @@ void symbols_find_all(const struct symbols *symbols, const uint64_t *addresses, 
 uint64_t symbols_next_address(const struct symbols *symbols, uint64_t address);
 
 /* How well the symbols bear out that RANGE is code of that KIND. */
-enum code_fit symbols_judge(const struct symbols *symbols, struct range range, enum code_kind kind);
+enum code_fit symbols_fit(const struct symbols *symbols, struct range range, enum code_kind kind);

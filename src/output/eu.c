@@ -1,5 +1,5 @@
 /* eu-addr2line's output, to the byte. */
-#include "output/formats.h"
+#include "output/report.h"
 
 static void end_field(const struct printer *printer)
 {
@@ -38,13 +38,16 @@ static void print_function(const struct printer *printer, const struct answer *a
 {
     const struct style *style = printer->style;
     struct level level = level_first(answer);
-    struct name *name = level_name(answer, &level);
+    struct name *name = level_name(answer, &level, NAME_AS_SOURCE);
     if (level_is_inlined(&level) && !style->pretty) {
         print_inlined_head(printer, level.frame);
-        if (style->symbols)
+        if (style->eu.symbols)
             return;
-        name = answer_symbol_name(answer) ?: level_last(answer).frame->name;
-    } else if (style->symbols && (!level.frame || level_prefers_symbol(answer, &level))) {
+        level = level_last(answer);
+        name = level_name(answer, &level, NAME_AS_SYMBOL);
+    } else if (style->eu.symbols &&
+               (!level.frame ||
+                (level.frame->is_nested && level_goes_by_symbol(answer, &level, NAME_AS_SOURCE)))) {
         return; /* The symbol is about to be printed anyway. */
     }
     print_name(printer, name);
@@ -53,24 +56,19 @@ static void print_function(const struct printer *printer, const struct answer *a
 
 static void print_symbol(const struct printer *printer, const struct answer *answer)
 {
-    const struct module *module = answer->module;
-    const bool needs_section = module && (printer->style->symbol_sections || !answer->symbol);
-    const struct placed_section *section =
-        needs_section ? layout_find(&module->layout, answer->address) : NULL;
+    const char *section = NULL;
+    uint64_t offset = 0;
     if (answer->symbol) {
         print_name(printer, &answer->symbol->name);
         if (answer->address != answer->symbol->address)
             print_offset(printer, answer->address - answer->symbol->address);
-        if (section) {
+        if (printer->style->eu.symbol_sections && (section = request_section(printer->request))) {
             buffer_add_char(printer->out, ' ');
-            print_section(printer, section->name);
+            print_section(printer, section);
         }
-    } else if (module && module->type == ET_DYN) {
-        print_section(printer, "");
-        print_offset(printer, answer->address - module->low);
-    } else if (section && module->type == ET_REL) {
-        print_section(printer, section->name);
-        print_offset(printer, answer->address - section->start);
+    } else if (request_relative_address(printer->request, &offset, &section)) {
+        print_section(printer, section);
+        print_offset(printer, offset);
     } else {
         BUFFER_ADD(printer->out, "??");
     }
@@ -96,22 +94,22 @@ static void print_flags(const struct printer *printer, const struct location *lo
     print_discriminator(printer, location->discriminator);
 }
 
-void format_eu(const struct printer *printer, const struct request *request)
+static void print_record(struct printer *printer, const struct request *request)
 {
     const struct style *style = printer->style;
     struct buffer *out = printer->out;
-    const struct answer answer = batch_answer(printer->batch, request);
+    const struct answer answer = printer_answer(printer, request);
     print_padded_address(printer, request);
     if (style->functions)
         print_function(printer, &answer);
-    if (style->symbols)
+    if (style->eu.symbols)
         print_symbol(printer, &answer);
-    if (style->pretty && (style->functions || style->symbols))
+    if (style->pretty && (style->functions || style->eu.symbols))
         BUFFER_ADD(out, "at ");
 
     struct level level = level_first(&answer);
     print_place(printer, level.place);
-    if (style->flags)
+    if (style->eu.flags)
         print_flags(printer, answer.location);
     buffer_add_char(out, '\n');
 
@@ -119,7 +117,7 @@ void format_eu(const struct printer *printer, const struct request *request)
         if (style->pretty)
             BUFFER_ADD(out, " (inlined by) ");
         if (style->functions) {
-            print_name(printer, level_name(&answer, &level));
+            print_name(printer, level_name(&answer, &level, NAME_AS_SOURCE));
             if (style->pretty)
                 BUFFER_ADD(out, " at ");
             else
@@ -129,3 +127,11 @@ void format_eu(const struct printer *printer, const struct request *request)
         buffer_add_char(out, '\n');
     }
 }
+
+static struct needs needs(const struct style *style)
+{
+    return (struct needs){style->functions || style->inlines ? DETAIL_FRAMES : DETAIL_LINES,
+                          .symbols = style->functions || style->eu.symbols};
+}
+
+const struct report eu_report = {needs, buffer_add_printable, .print_record = print_record};

@@ -1,5 +1,5 @@
 /* GNU addr2line's output, to the byte. */
-#include "output/formats.h"
+#include "output/report.h"
 
 static void print_gnu_place(const struct printer *printer, const struct answer *answer,
                             struct place place)
@@ -19,14 +19,14 @@ static void print_gnu_place(const struct printer *printer, const struct answer *
     print_discriminator(printer, answer->location->discriminator);
 }
 
-void format_gnu(const struct printer *printer, const struct request *request)
+static void print_record(struct printer *printer, const struct request *request)
 {
     const struct style *style = printer->style;
     struct buffer *out = printer->out;
-    const struct answer answer = batch_answer(printer->batch, request);
+    const struct answer answer = printer_answer(printer, request);
     print_padded_address(printer, request);
     struct level level = level_first(&answer);
-    if (!level.frame && !level.place.file && !answer.symbol) {
+    if (answer_is_empty(&answer)) {
         if (style->functions)
             buffer_add(out, style->pretty ? TEXT("?? ") : TEXT("??\n"));
         BUFFER_ADD(out, "??:0\n");
@@ -37,11 +37,20 @@ void format_gnu(const struct printer *printer, const struct request *request)
         if (style->pretty && !level.is_innermost)
             BUFFER_ADD(out, " (inlined by) ");
         if (style->functions) {
-            print_name(printer,
-                       (level.is_innermost ? level_linker_name : level_name)(&answer, &level));
+            print_name(printer, level_name(&answer, &level,
+                                           level.is_innermost ? NAME_AS_LINKER : NAME_AS_SOURCE));
             buffer_add(out, style->pretty ? TEXT(" at ") : TEXT("\n"));
         }
         print_gnu_place(printer, &answer, level.place);
         buffer_add_char(out, '\n');
     } while (style->inlines && level_next(&level));
 }
+
+static struct needs needs(const struct style *style)
+{
+    /* Even without -f, whether there is a function or a symbol decides between ??:? and ??:0. */
+    return (struct needs){style->functions || style->inlines ? DETAIL_FRAMES : DETAIL_LINES,
+                          .symbols = true};
+}
+
+const struct report gnu_report = {needs, buffer_add_printable, .print_record = print_record};

@@ -1,26 +1,25 @@
 /* Our own JSON: everything that is known about an address, on one line. */
-#include "module/build_id.h"
-#include "output/formats.h"
+#include "base/build_id.h"
 #include "output/json_writer.h"
+#include "output/report.h"
 
-static void write_frame(struct json *json, const struct answer *answer, const struct level *level,
-                        uint32_t discriminator)
+static void write_frame(struct json *json, const struct answer *answer, const struct level *level)
 {
     const struct function *function = level->frame ? level->frame->function : NULL;
     json_open(json, NULL, '{');
-    json_name(json, "function", level_name(answer, level));
+    json_name(json, "function", level_name(answer, level, NAME_AS_SOURCE));
     json_string(json, "linkage_name",
                 function && function->has_linkage_name ? function->name->text : NULL);
     json_file(json, "file", level->place.file);
     json_number(json, "line", level->place.line);
     json_number(json, "column", level->place.column);
-    json_number(json, "discriminator", discriminator);
+    json_number(json, "discriminator", level->discriminator);
     json_close(json, '}');
 }
 
-void format_json(const struct printer *printer, const struct request *request)
+static void print_record(struct printer *printer, const struct request *request)
 {
-    const struct answer answer = batch_answer(printer->batch, request);
+    const struct answer answer = printer_answer(printer, request);
     const struct module_ref *ref = request->ref;
     struct json json = {.printer = printer};
     json_open(&json, NULL, '{');
@@ -37,17 +36,15 @@ void format_json(const struct printer *printer, const struct request *request)
         json_number(&json, "symbol_offset", (int64_t)(answer.address - answer.symbol->address));
     else
         json_null(&json, "symbol_offset");
-    json_string(&json, "missing", miss_name(batch_miss(printer->batch, request)));
+    json_string(&json, "missing", miss_name(request_miss(printer->batch, request)));
 
     json_open(&json, "frames", '[');
     struct level level = level_first(&answer);
-    uint32_t discriminator = answer.location->discriminator;
-    for (bool more = level.frame || level.place.file || answer.symbol; more;
-         more = level_next(&level)) {
-        write_frame(&json, &answer, &level, discriminator);
-        discriminator = level.frame ? level.frame->call_discriminator : 0;
-    }
+    for (bool more = !answer_is_empty(&answer); more; more = level_next(&level))
+        write_frame(&json, &answer, &level);
     json_close(&json, ']');
     json_close(&json, '}');
     buffer_add_char(printer->out, '\n');
 }
+
+const struct report json_report = {needs_all_names, json_escape, .print_record = print_record};

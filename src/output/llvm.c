@@ -1,39 +1,32 @@
 /* llvm-symbolizer's output, to the byte: as text in its LLVM and GNU styles, and as JSON. */
-#include "output/formats.h"
 #include "output/json_writer.h"
+#include "output/report.h"
 
-/* A frame, with the fields that llvm-symbolizer gives it. */
+/* A level, with the fields that llvm-symbolizer gives it. */
 struct llvm_frame {
-    struct name *name;
-    struct place place;
-    const struct symbol *file_from; /* With no place, a symbol that knows its file. */
-    uint32_t discriminator;
     struct level level;
+    struct name *name;
+    const struct symbol *file_from; /* With no place, a symbol that knows its file. */
 };
 
 static struct llvm_frame frame_at(const struct style *style, const struct answer *answer,
-                                  struct level level, uint32_t discriminator)
+                                  struct level level)
 {
-    struct llvm_frame frame = {
-        .place = level.place, .discriminator = discriminator, .level = level};
+    struct llvm_frame frame = {.level = level};
     if (!style->functions)
         return frame;
-    if (style->plain_names) {
-        frame.name = level.frame ? level.frame->function->plain_name : NULL;
+    if (style->llvm.plain_names) {
+        frame.name = level_name(answer, &level, NAME_PLAIN);
         return frame;
     }
     /* Asked for no inlines, it gives the innermost line but the outermost name. */
-    if (!style->inlines && !style->gnu_places)
+    if (!style->inlines && !style->llvm.gnu_places)
         level = level_last(answer);
-    frame.name = level_linker_name(answer, &level);
-    if (!frame.place.file && !level_is_inlined(&level) && answer->symbol && answer->symbol->file)
+    frame.name = level_name(answer, &level, NAME_AS_LINKER);
+    if (!frame.level.place.file && !level_is_inlined(&level) && answer->symbol &&
+        answer->symbol->file)
         frame.file_from = answer->symbol;
     return frame;
-}
-
-static struct llvm_frame first_frame(const struct style *style, const struct answer *answer)
-{
-    return frame_at(style, answer, level_first(answer), answer->location->discriminator);
 }
 
 static bool next_frame(const struct style *style, const struct answer *answer,
@@ -42,21 +35,15 @@ static bool next_frame(const struct style *style, const struct answer *answer,
     struct level level = frame->level;
     if (!style->inlines || !level_next(&level))
         return false;
-    *frame = frame_at(style, answer, level, frame->level.frame->call_discriminator);
+    *frame = frame_at(style, answer, level);
     return true;
-}
-
-static local_vector locals_of(const struct printer *printer, const struct answer *answer)
-{
-    const struct frame *frame = level_last(answer).frame;
-    return frame ? frame_locals(frame, printer->worker) : (local_vector){0};
 }
 
 static void print_code(const struct printer *printer, const struct answer *answer)
 {
     const struct style *style = printer->style;
     struct buffer *out = printer->out;
-    struct llvm_frame frame = first_frame(style, answer);
+    struct llvm_frame frame = frame_at(style, answer, level_first(answer));
     do {
         if (style->functions) {
             if (style->pretty && !frame.level.is_innermost)
@@ -67,14 +54,14 @@ static void print_code(const struct printer *printer, const struct answer *answe
         if (frame.file_from)
             print_symbol_file(printer, frame.file_from);
         else
-            print_file(printer, frame.place.file);
+            print_file(printer, frame.level.place.file);
         buffer_add_char(out, ':');
-        buffer_add_decimal(out, frame.place.line);
-        if (style->gnu_places) {
-            print_discriminator(printer, frame.discriminator);
+        buffer_add_decimal(out, frame.level.place.line);
+        if (style->llvm.gnu_places) {
+            print_discriminator(printer, frame.level.discriminator);
         } else {
             buffer_add_char(out, ':');
-            buffer_add_decimal(out, frame.place.column);
+            buffer_add_decimal(out, frame.level.place.column);
         }
         buffer_add_char(out, '\n');
     } while (next_frame(style, answer, &frame));
@@ -105,11 +92,9 @@ static void print_plain_line(struct buffer *out, const char *name)
     buffer_add_char(out, '\n');
 }
 
-static void print_locals(const struct printer *printer, const struct answer *answer)
+static void print_locals(const struct printer *printer, struct locals locals)
 {
-    ARENA_SCOPE(&printer->worker->scratch);
     struct buffer *out = printer->out;
-    const local_vector locals = locals_of(printer, answer);
     if (locals.count == 0)
         BUFFER_ADD(out, "??\n");
     for (size_t i = 0; i < locals.count; i++) {
@@ -125,7 +110,7 @@ static void print_locals(const struct printer *printer, const struct answer *ans
     }
 }
 
-void format_llvm(const struct printer *printer, const struct request *request)
+static void print_record(struct printer *printer, const struct request *request)
 {
     struct buffer *out = printer->out;
     if (request->is_bad) {
@@ -136,14 +121,15 @@ void format_llvm(const struct printer *printer, const struct request *request)
     }
     if (printer->style->addresses) {
         BUFFER_ADD(out, "0x");
-        buffer_add_hex(out, request->given, 0);
+        buffer_add_hex(out, request->shown, 0);
         buffer_add(out, printer->style->pretty ? TEXT(": ") : TEXT("\n"));
     }
-    const struct answer answer = batch_answer(printer->batch, request);
-    (request->kind == LLVM_CODE   ? print_code
-     : request->kind == LLVM_DATA ? print_data
-                                  : print_locals)(printer, &answer);
-    if (!printer->style->gnu_places)
+    const struct answer answer = printer_answer(printer, request);
+    if (request->question == ASK_LOCALS)
+        print_locals(printer, request_locals(printer->batch, request));
+    else
+        (request->question == ASK_CODE ? print_code : print_data)(printer, &answer);
+    if (!printer->style->llvm.gnu_places)
         buffer_add_char(out, '\n');
 }
 
@@ -176,32 +162,31 @@ static void write_maybe(struct json *json, const char *key, struct maybe number)
 static struct maybe start_of(const struct style *style, const struct answer *answer,
                              const struct level *level)
 {
-    const bool by_symbol = answer->symbol && style->functions && !style->plain_names &&
+    const bool by_symbol = answer->symbol && style->functions && !style->llvm.plain_names &&
                            (!style->inlines || !level_is_inlined(level));
     if (by_symbol)
         return (struct maybe){true, answer->symbol->address};
-    struct maybe start = level->frame ? frame_low_pc(level->frame) : (struct maybe){0};
-    start.value -= answer->module ? answer->module->dwarf_offset : 0;
-    return start;
+    return level->frame ? (struct maybe){level->frame->has_low_pc, level->frame->low_pc}
+                        : (struct maybe){0};
 }
 
 static void write_code(struct json *json, const struct answer *answer)
 {
     const struct style *style = json->printer->style;
     json_open(json, "Symbol", '[');
-    struct llvm_frame frame = first_frame(style, answer);
+    struct llvm_frame frame = frame_at(style, answer, level_first(answer));
     do {
         const struct place declaration =
             frame.level.frame ? frame.level.frame->function->declaration : (struct place){0};
         json_open(json, NULL, '{');
-        json_number(json, "Column", frame.place.column);
-        json_number(json, "Discriminator", frame.discriminator);
+        json_number(json, "Column", frame.level.place.column);
+        json_number(json, "Discriminator", frame.level.discriminator);
         if (frame.file_from)
             json_string(json, "FileName", frame.file_from->file);
         else
-            write_file(json, "FileName", frame.place.file);
+            write_file(json, "FileName", frame.level.place.file);
         write_name(json, "FunctionName", frame.name);
-        json_number(json, "Line", frame.place.line);
+        json_number(json, "Line", frame.level.place.line);
         write_maybe(json, "StartAddress", start_of(style, answer, &frame.level));
         write_file(json, "StartFileName", declaration.file);
         json_number(json, "StartLine", declaration.line);
@@ -219,10 +204,8 @@ static void write_data(struct json *json, const struct answer *answer)
     json_close(json, '}');
 }
 
-static void write_locals(struct json *json, const struct answer *answer)
+static void write_locals(struct json *json, struct locals locals)
 {
-    ARENA_SCOPE(&json->printer->worker->scratch);
-    const local_vector locals = locals_of(json->printer, answer);
     json_open(json, "Frame", '[');
     for (size_t i = 0; i < locals.count; i++) {
         const struct local *local = &locals.items[i];
@@ -249,40 +232,58 @@ static void write_error(struct json *json, const char *message, struct text deta
 }
 
 /* Its keys are in alphabetical order. */
-static void write_reply(struct json *json, const struct request *request)
+static void write_reply(struct json *json, const struct request *request,
+                        const struct answer *answer)
 {
-    const struct answer answer = batch_answer(json->printer->batch, request);
-    const bool has_module = !request->is_bad && request->ref && request->ref->module;
+    const bool has_module = !request->is_bad && ref_module(request->ref);
     json_open(json, NULL, '{');
     if (!request->is_bad)
-        json_address(json, "Address", request->given);
+        json_address(json, "Address", request->shown);
     if (request->is_bad)
         write_error(json, "unable to parse arguments: ", request->input);
     else if (!has_module)
         write_error(json, "No such file or directory", TEXT(""));
-    else if (request->kind == LLVM_DATA)
-        write_data(json, &answer);
-    else if (request->kind == LLVM_FRAME)
-        write_locals(json, &answer);
+    else if (request->question == ASK_DATA)
+        write_data(json, answer);
+    else if (request->question == ASK_LOCALS)
+        write_locals(json, request_locals(json->printer->batch, request));
     json_string(json, "ModuleName", request->ref && request->ref->name ? request->ref->name : "");
-    if (has_module && request->kind == LLVM_CODE)
-        write_code(json, &answer);
+    if (has_module && request->question == ASK_CODE)
+        write_code(json, answer);
     json_close(json, '}');
 }
 
-void format_llvm_json(const struct printer *printer, const struct request *request)
+static void print_json_record(struct printer *printer, const struct request *request)
 {
-    /* The replies to arguments, which are one batch, make one array. */
-    const struct style *style = printer->style;
-    const size_t index = (size_t)(request - printer->batch->requests.items);
-    const bool is_inside = style->in_array && index > 0;
-    struct json json = {printer, style->pretty, .depth = is_inside, .has_items = is_inside};
-    if (style->in_array && index == 0)
+    /* The replies to arguments make one array. */
+    const struct batch *batch = printer->batch;
+    const bool in_array = printer->style->llvm.in_array;
+    const size_t index = (size_t)(request - batch->requests.items);
+    const bool is_inside = in_array && batch->earlier_requests + index > 0;
+    struct json json = {printer, printer->style->pretty, .depth = is_inside,
+                        .has_items = is_inside};
+    if (in_array && !is_inside)
         json_open(&json, NULL, '[');
-    write_reply(&json, request);
-    if (style->in_array && index + 1 < printer->batch->requests.count)
+    const struct answer answer = printer_answer(printer, request);
+    write_reply(&json, request, &answer);
+    if (in_array && !(batch->is_last && index + 1 == batch->requests.count))
         return;
-    if (style->in_array)
+    if (in_array)
         json_close(&json, ']');
     buffer_add_char(printer->out, '\n');
 }
+
+static struct needs needs(const struct style *style)
+{
+    return (struct needs){style->llvm.plain_names ? DETAIL_DECLARATIONS : DETAIL_FRAMES,
+                          .symbols = true};
+}
+
+static struct needs json_needs(const struct style *style)
+{
+    (void)style;
+    return (struct needs){DETAIL_DECLARATIONS, .symbols = true};
+}
+
+const struct report llvm_report = {needs, buffer_add_printable, .print_record = print_record};
+const struct report llvm_json_report = {json_needs, json_escape, .print_record = print_json_record};

@@ -1,7 +1,7 @@
 /* Putting the path of a source file together. */
 #pragma once
 
-#include "dwarf/frame.h"
+#include "frame/frame.h"
 #include "output/style.h"
 
 /* Adds the path of FILE. A relative one starts at BASE, which may be NULL. */

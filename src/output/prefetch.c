@@ -1,10 +1,8 @@
 #include "output/prefetch.h"
 
-#include "output/printer.h"
+#include "base/cursor.h"
 
 #include <sys/param.h>
-
-enum { LINE_SIZE = 64 };
 
 /* These must be inlined: GCC drops a call of a function that only prefetches. */
 HOT_INLINE void fetch(const void *object, size_t size)
@@ -16,13 +14,13 @@ HOT_INLINE void fetch(const void *object, size_t size)
 HOT_INLINE void fetch_name(const struct name *name)
 {
     if (name)
-        fetch(name->memo ?: (const void *)name->text, LINE_SIZE / 2);
+        fetch(name->memo ?: (const void *)name->text, CACHE_LINE / 2);
 }
 
 HOT_INLINE void fetch_file(const struct source_file *file)
 {
     if (file)
-        fetch(file->memo ?: (const void *)file->name, LINE_SIZE);
+        fetch(file->memo ?: (const void *)file->name, CACHE_LINE);
 }
 
 /* Goes outwards from COUNT frames, which are on their way, a level at a time. */
@@ -57,7 +55,7 @@ void prefetch_group(const struct batch *batch, size_t first)
     const struct frame *frames[PREFETCH_GROUP];
     size_t frame_count = 0;
     for (size_t i = 0; i < count; i++) {
-        const struct answer answer = batch_answer(batch, &requests[i]);
+        const struct answer answer = request_answer(batch, &requests[i]);
         fetch(answer.location->frame, offsetof(struct frame, function));
         fetch(answer.location->place.file, offsetof(struct source_file, directory));
         fetch(answer.symbol, offsetof(struct symbol, size));
@@ -67,7 +65,7 @@ void prefetch_group(const struct batch *batch, size_t first)
     fetch_stacks(frames, frame_count);
 
     for (size_t i = 0; i < count; i++) {
-        const struct answer answer = batch_answer(batch, &requests[i]);
+        const struct answer answer = request_answer(batch, &requests[i]);
         fetch_file(answer.location->place.file);
         fetch_name(answer_symbol_name(&answer));
     }

@@ -2,7 +2,7 @@
  * would miss the cache. Taking each step for many requests at once overlaps the misses. */
 #pragma once
 
-#include "resolve/batch.h"
+#include "resolve/answers.h"
 
 enum { PREFETCH_GROUP = 64 };
 

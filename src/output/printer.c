@@ -9,12 +9,11 @@ static bool is_too_long(const struct printer *printer, const char *text)
 {
     if (!text || strnlen(text, MAX_NAME_SIZE + 1) <= MAX_NAME_SIZE)
         return false;
-    if (!atomic_exchange(&printer->report->met_long_name, true))
-        report_error(printer->report, "a name or a path is longer than 1 MiB, and is given as ??");
+    message_error(printer->messages, "a name or a path is longer than 1 MiB, and is given as ??");
     return true;
 }
 
-/* Escapes RAW, which is in the scratch arena, into lasting memory. Two threads may
+/* Escapes RAW, which is in the scratch arena, into the module's memory. Two threads may
  * both spell a name, and either result will do. */
 static const struct spelling *keep(const struct printer *printer, const struct buffer *raw,
                                    spelling_memo *memo)
@@ -22,9 +21,9 @@ static const struct spelling *keep(const struct printer *printer, const struct b
     struct buffer escaped = {.arena = raw->arena};
     VECTOR_RESERVE(escaped.arena, &escaped, raw->count + 1);
     /* An empty line would end a reply in llvm-symbolizer's protocol. */
-    printer->style->escape(&escaped, raw->count ? buffer_text(raw) : TEXT("??"));
-    struct spelling *spelling =
-        arena_allocate(&printer->worker->lasting, sizeof *spelling + escaped.count);
+    printer->escape(&escaped, raw->count ? buffer_text(raw) : TEXT("??"));
+    struct spelling *spelling = arena_allocate(request_arena(printer->request, printer->worker),
+                                               sizeof *spelling + escaped.count);
     spelling->size = escaped.count;
     memcpy(spelling->data, escaped.items, escaped.count);
     atomic_store_explicit(memo, spelling, memory_order_release);
@@ -68,7 +67,7 @@ void print_file_from(const struct printer *printer, struct source_file *file, co
     ARENA_SCOPE(&printer->worker->scratch);
     struct buffer raw = scratch_buffer(printer);
     path_add(&raw, file, base, printer->style);
-    printer->style->escape(printer->out, buffer_text(&raw));
+    printer->escape(printer->out, buffer_text(&raw));
 }
 
 void print_line_and_column(const struct printer *printer, struct place place)
@@ -99,27 +98,17 @@ void print_discriminator(const struct printer *printer, uint32_t discriminator)
 void print_symbol_file(const struct printer *printer, const struct symbol *symbol)
 {
     const struct text path = text_of(symbol->file);
-    printer->style->escape(printer->out,
-                           printer->style->paths == PATH_BASE_NAME ? text_basename(path) : path);
+    printer->escape(printer->out,
+                    printer->style->paths == PATH_BASE_NAME ? text_basename(path) : path);
 }
 
 void print_padded_address(const struct printer *printer, const struct request *request)
 {
     if (!printer->style->addresses)
         return;
-    const struct module *module = request->ref ? request->ref->module : NULL;
     BUFFER_ADD(printer->out, "0x");
-    buffer_add_hex(printer->out, request->given,
-                   module ? module_address_width(module) : printer->style->address_width);
+    buffer_add_hex(printer->out, request->shown,
+                   ref_module(request->ref) ? request->ref->address_width
+                                            : printer->style->address_width);
     buffer_add(printer->out, printer->style->pretty ? TEXT(": ") : TEXT("\n"));
-}
-
-struct name *level_linker_name(const struct answer *answer, const struct level *level)
-{
-    const struct function *function = level->frame ? level->frame->function : NULL;
-    if (level_is_inlined(level) ||
-        (function && function->name &&
-         (function->has_linkage_name || !function->is_mangled_language || !answer->symbol)))
-        return function->name;
-    return answer_symbol_name(answer);
 }

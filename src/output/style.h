@@ -1,7 +1,7 @@
-/* How answers are to look. Each format heeds the options that it has. */
+/* How answers are to look. Each report heeds the options that it has. */
 #pragma once
 
-#include "output/demangle.h"
+#include "frame/demangle.h"
 
 enum path_style {
     PATH_JOINED,      /* As eu-addr2line and GNU addr2line join the pieces. */
@@ -16,20 +16,22 @@ struct prefix_map {
 };
 
 struct style {
-    bool addresses, functions, inlines, flags, symbols, symbol_sections, pretty;
-    bool source_lines; /* For perf. */
-    bool colour;       /* For annotated logs. */
-
-    /* For llvm-symbolizer. */
-    bool plain_names, gnu_places, in_array;
-
+    /* How names and paths are spelt. */
     enum demangling demangling;
     enum path_style paths;
     const struct prefix_map *prefix_maps;
     size_t prefix_map_count;
 
-    /* Adds a name or a path in a form that cannot be taken for anything else. */
-    void (*escape)(struct buffer *out, struct text text);
-
+    /* What a record has. */
+    bool addresses, functions, inlines, pretty;
     uint32_t address_width; /* For an address in no module. */
+    struct {
+        bool flags, symbols, symbol_sections;
+    } eu;
+    struct {
+        bool plain_names, gnu_places, in_array;
+    } llvm;
+
+    /* What is added to a stack. */
+    bool source_lines, colour;
 };

@@ -1,93 +1,129 @@
-/* A batch of requests, in input order, and their answers.
+/* resolve/: a batch of input, from its requests to their answers.
  *
- *     deduplicate and sort -> group by module -> engine and symbols -> input order
+ *     batch     what a reader fills: requests in input order, and any stacks that they are in
+ *     resolve   sorts and deduplicates the requests, and asks each module once
+ *     answers   what a report reads afterwards
  *
- * Formats and filters see nothing of the engine but this. */
+ * A batch is whatever has arrived, up to limits that keep its memory bounded. */
 #pragma once
 
-#include "dwarf/details.h"
-#include "module/module.h"
+#include "base/pool.h"
+#include "base/table.h"
+#include "frame/answer.h"
+#include "resolve/stacks.h"
+#include "space/place.h"
+
+/* Only llvm-symbolizer's protocol asks for anything but code. */
+enum question { ASK_CODE, ASK_DATA, ASK_LOCALS };
 
 struct request {
     const struct module_ref *ref; /* NULL if the address is in no module. */
     uint64_t address;             /* In the module. */
-    uint64_t given;               /* As the input has it, to be shown again. */
+    uint64_t shown;               /* As the input has it. */
     struct text input;
-    uint32_t slot; /* Of its answer. */
-    uint8_t kind;  /* For the filter that made it. */
-    bool is_bad;   /* The input was not understood. */
+    uint32_t slot; /* Of its answer; until that is known, of its group. Zero for none. */
+    uint8_t question;
+    bool is_bad; /* The input was not understood. */
 };
 
-/* The module that holds its address, or NULL. */
-static inline struct module *request_module(const struct request *request)
-{
-    struct module *module = request->ref ? request->ref->module : NULL;
-    return module && !request->is_bad && module_holds(module, request->address) ? module : NULL;
-}
-
-struct answer {
-    const struct module *module; /* NULL if no module holds the address. */
-    uint64_t address;
-    const struct location *location; /* Never NULL. */
-    struct symbol *symbol;
-};
-
-/* What the output needs. */
+/* What the report needs. */
 struct needs {
     enum detail detail;
     bool symbols;
-    bool dies; /* For dwarf/details.h. */
+};
+
+/* One module's part of the batch. */
+struct group {
+    struct module *module;
+    size_t first, count; /* Of its slots. */
+    bool asks_locals;
+    bool is_lost; /* A file of the module's has changed. */
 };
 
 struct batch {
     struct needs needs;
-    struct arena arena; /* For anything that need last only as long as the batch. */
+    struct catalog *catalog;
+    struct worker *worker;     /* The main thread's. */
+    struct arena arena;        /* For anything that need last only as long as the batch. */
+    uint64_t earlier_requests; /* In all the batches before. */
+    bool is_last;
+
     struct arena request_memory;
     VECTOR(struct request) requests;
-    size_t limit;            /* With so many requests, it is full. */
-    struct share head_start; /* For an idle thread, while input is still being read. */
-    struct pool *pool;       /* Where that is on offer, if it is. */
+    struct stacks stacks;
 
-    /* One for each distinct address, after one that stands for no answer. */
+    /* While it fills. */
+    size_t limit; /* With so many requests, it is time to see whether it is full. */
+    bool is_long;
+    VECTOR(struct group) groups;
+    struct table groups_by_module;
+    const struct module *last_module;
+    uint32_t last_group;
+    struct offer head_start; /* For an idle thread, while input is still being read. */
+
+    /* Once it is resolved: one for each distinct address, after one that stands for no answer. */
     size_t slot_count;
     struct location *locations;
     struct symbol **symbols;
+    struct locals *locals; /* NULL unless some are asked for. */
 };
 
-void batch_init(struct batch *batch, struct needs needs);
+void batch_init(struct batch *batch, struct needs needs, struct catalog *catalog);
+
+/* Empties it for the next. Nothing of its modules may be used afterwards. */
+void batch_clear(struct batch *batch);
 
 void batch_make_room(struct batch *batch);
+void batch_enlist(struct batch *batch, struct module *module);
 
 /* Returns the index of the request. */
-static inline size_t batch_add(struct batch *batch, struct request request)
+static inline uint32_t batch_add(struct batch *batch, struct request request)
 {
     if (batch->requests.count == batch->requests.capacity)
         batch_make_room(batch);
+    if (!request.is_bad && ref_holds(request.ref, request.address)) {
+        if (request.ref->module != batch->last_module)
+            batch_enlist(batch, request.ref->module);
+        request.slot = batch->last_group;
+        batch->groups.items[request.slot - 1].asks_locals |= request.question == ASK_LOCALS;
+    }
     batch->requests.items[batch->requests.count] = request;
-    return batch->requests.count++;
+    return (uint32_t)batch->requests.count++;
 }
 
-bool batch_raise_limit(struct batch *batch);
-
-/* Returns whether the batch may take more. Once it is long, this prepares its modules, to
- * see how long it should get, and lets another thread start on the largest. */
-static inline bool batch_go_on(struct batch *batch)
+static inline struct request request_for(struct placement placement, struct text input)
 {
-    return batch->requests.count < batch->limit || batch_raise_limit(batch);
+    return (struct request){placement.ref, placement.address, placement.shown, .input = input};
 }
 
-/* On the main thread. With IS_LAST, the modules can answer no further batch. */
-void batch_resolve(struct batch *batch, struct context *context, bool is_last);
-
-void batch_clear(struct batch *batch);
-
-static inline struct answer batch_answer(const struct batch *batch, const struct request *request)
+/* Gives SITE, which must last as long as the batch, its number. */
+static inline void batch_add_site(struct batch *batch, struct site *site)
 {
-    return (struct answer){request->slot ? request->ref->module : NULL, request->address,
-                           &batch->locations[request->slot], batch->symbols[request->slot]};
+    site->number = (uint32_t)batch->stacks.sites.count;
+    VECTOR_PUSH(&batch->stacks.memory, &batch->stacks.sites, site);
 }
 
-enum miss batch_miss(const struct batch *batch, const struct request *request);
+/* Starts a stack, which the frames from here on are in. */
+static inline void batch_add_stack(struct batch *batch, struct stack stack)
+{
+    stack.first_frame = (uint32_t)batch->stacks.frames.count;
+    VECTOR_PUSH(&batch->stacks.memory, &batch->stacks.all, stack);
+}
 
-/* As in JSON: "no-module", say. */
-const char *miss_name(enum miss miss);
+static inline void batch_add_frame(struct batch *batch, const struct site *site,
+                                   enum frame_role role)
+{
+    VECTOR_PUSH(&batch->stacks.memory, &batch->stacks.frames, (struct stack_frame){site, role});
+}
+
+/* Adds a line, which has the frames that were added since the one before. */
+static inline void batch_add_line(struct batch *batch, struct text raw, size_t text_size)
+{
+    struct stacks *stacks = &batch->stacks;
+    VECTOR_PUSH(&stacks->memory, &stacks->lines,
+                (struct stack_line){raw, (uint32_t)text_size, (uint32_t)stacks->frames.count});
+}
+
+/* Returns whether the batch may take more. Once it is long, this settles how long it may get,
+ * and lets another thread start on its largest module. */
+bool batch_go_on(struct batch *batch);

@@ -10,11 +10,10 @@
 
 int main(int argc, char **argv)
 {
-    const char *problem = NULL;
     struct image image;
     struct image_section section;
     struct packed packed;
-    if (argc != 2 || image_map(&image, image_open_file(argv[1], &problem), argv[1]) ||
+    if (argc != 2 || image_open(&image, argv[1]) ||
         !image_find_section(&image, ".debug_info", &section) ||
         packed_read(&packed, image.elf, section.handle, section.name) || packed.codec == CODEC_NONE)
         return EXIT_FAILURE;

@@ -2,9 +2,11 @@
  *
  * Prints the seconds that one thread needs just to pass over the units that hold the
  * addresses: their top-level DIEs and their line programs, with no ranges, names or output. */
-#include "base/report.h"
+#include "base/clock.h"
 #include "dwarf/line_skim.h"
 #include "dwarf/plan.h"
+#include "dwarf/root.h"
+#include "elf/sections_find.h"
 
 #include <stdio.h>
 
@@ -31,7 +33,7 @@ static bool skim_lines(struct unit *unit, struct worker *worker)
     const struct line_program *program = line_program_of(unit, worker);
     if (!program->opcodes.next)
         return !program->damaged;
-    const struct line_skimmer *skimmer = line_skimmer_for(program, &worker->lasting);
+    const struct line_skimmer *skimmer = line_skimmer_for(program, file_arena(unit->file, worker));
     struct line_machine machine = line_machine_start(program);
     while (line_machine_step(&machine))
         if (!(machine.row.flags & ROW_END_SEQUENCE))
@@ -41,12 +43,12 @@ static bool skim_lines(struct unit *unit, struct worker *worker)
 
 int main(int argc, char **argv)
 {
-    const char *problem = NULL;
     struct image image;
-    if (argc != 2 || image_map(&image, image_open_file(argv[1], &problem), argv[1]))
+    if (argc != 2 || image_open(&image, argv[1]))
         return EXIT_FAILURE;
     struct worker *worker = pool_create(1);
-    struct arena *arena = &worker->lasting;
+    const struct shared_arena memory = shared_arena_create(worker->pool);
+    struct arena *arena = shared_arena_part(&memory, worker);
 
     VECTOR(struct pair) given = {0};
     for (char line[64]; fgets(line, sizeof line, stdin);)
@@ -57,8 +59,8 @@ int main(int argc, char **argv)
         if (i == 0 || given.items[i].key != given.items[i - 1].key)
             VECTOR_PUSH(arena, &addresses, given.items[i].key);
 
-    struct damage damage = {.claimed = ATOMIC_FLAG_INIT};
-    struct unit_map map = {.file = file_create(sections_of(&image, false, arena), &damage, arena),
+    struct file_owner owner = {&memory, .is_damage_claimed = ATOMIC_FLAG_INIT};
+    struct unit_map map = {.file = file_create(sections_of(&image, false, arena), &owner, arena),
                            .code = &(struct code){.low = 1, .high = UINT64_MAX}};
     struct plan plan;
     plan_init(&plan, &map, addresses.items, addresses.count, true, arena);
@@ -66,11 +68,11 @@ int main(int argc, char **argv)
     double seconds = 0;
     waiting_vector waiting = {0};
     for (struct unit *unit; (unit = plan_next(&plan, &waiting, worker)); waiting.count = 0) {
-        const double start = report_clock();
+        const double start = clock_seconds();
         if (waiting.count &&
             !(unit_open(unit, worker) && skim_dies(unit) && skim_lines(unit, worker)))
             return EXIT_FAILURE;
-        seconds += report_clock() - start;
+        seconds += clock_seconds() - start;
     }
     printf("%f\n", seconds);
     return EXIT_SUCCESS;

@@ -1,7 +1,6 @@
 /* Fuzzes the DWARF reader. An input is a byte of flags, and then the sections of the main,
  * the alternate and the split file, in the order of enum section_id, each after a mark. */
-#include "dwarf/dwarf.h"
-#include "dwarf/details.h"
+#include "dwarf/engine.h"
 #include "harness.h"
 
 enum { BIG_ENDIAN_FLAG = 1, CODE_AT_ZERO_FLAG = 2, DETAIL_SHIFT = 2, ADDRESS_COUNT = 256 };
@@ -26,11 +25,16 @@ static struct sections *offer_once(void *sections, struct split_search *search,
                                    struct worker *worker)
 {
     (void)worker;
-    return search->progress++ ? NULL : sections;
+    return search->progress.candidate++ ? NULL : sections;
 }
 
-static enum code_fit judge(void *context, struct range range, enum code_kind kind,
-                           struct worker *worker)
+static void use(void *sections, const struct split_search *search, struct worker *worker)
+{
+    (void)sections, (void)search, (void)worker;
+}
+
+static enum code_fit fit(void *context, struct range range, enum code_kind kind,
+                         struct worker *worker)
 {
     (void)context, (void)kind, (void)worker;
     return range.end % 3;
@@ -52,17 +56,17 @@ static void touch_file(const struct source_file *file)
     }
 }
 
-static void touch_location(const struct location *location, bool with_locals, struct worker *worker)
+static void touch_location(const struct location *location, struct source *locals_from,
+                           struct worker *worker)
 {
-    ARENA_SCOPE(&worker->scratch);
     touch_file(location->place.file);
     for (const struct frame *frame = location->frame; frame; frame = frame->caller) {
         touch(frame->name ? frame->name->text : NULL);
         touch_file(frame->call.file);
         touch_file(frame->function->declaration.file);
-        frame_low_pc(frame);
-        const local_vector locals =
-            with_locals && !frame->caller ? frame_locals(frame, worker) : (local_vector){0};
+        const struct locals locals = locals_from && !frame->caller
+                                         ? locals_from->methods->locals(locals_from, frame, worker)
+                                         : (struct locals){0};
         for (size_t i = 0; i < locals.count; i++)
             touch(locals.items[i].name);
     }
@@ -73,14 +77,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size == 0)
         return 0;
     struct worker *worker = pool_create(1);
+    struct shared_arena memory = shared_arena_create(worker->pool);
+    struct arena *arena = shared_arena_part(&memory, worker);
     struct text input = {(const char *)data + 1, size - 1};
     const uint64_t low = data[0] & CODE_AT_ZERO_FLAG ? 0 : 0x1000;
-    struct dwarf_sources sources = {.code = {low, low + 0x1000, judge, NULL}};
-    sources.sections = take_sections(&input, data[0] & BIG_ENDIAN_FLAG, &worker->lasting);
-    sources.alternate = take_sections(&input, data[0] & BIG_ENDIAN_FLAG, &worker->lasting);
-    sources.split_finder = (struct split_finder){
-        offer_once, take_sections(&input, data[0] & BIG_ENDIAN_FLAG, &worker->lasting)};
-    struct dwarf *dwarf = dwarf_create(&sources, &worker->lasting);
+    struct engine_input parts = {.code = {low, low + 0x1000, fit, NULL}};
+    parts.sections = take_sections(&input, data[0] & BIG_ENDIAN_FLAG, arena);
+    parts.alternate = take_sections(&input, data[0] & BIG_ENDIAN_FLAG, arena);
+    parts.split_finder = (struct split_finder){
+        offer_once, use, take_sections(&input, data[0] & BIG_ENDIAN_FLAG, arena)};
+    struct source *source = engine_create(&parts, &memory, worker);
 
     /* A few addresses, then many, and then the last batch. */
     uint64_t addresses[ADDRESS_COUNT];
@@ -89,13 +95,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const size_t count = round == 0 ? 4 : ADDRESS_COUNT;
         for (size_t i = 0; i < count; i++)
             addresses[i] = low + round + i * (round == 0 ? 0x90 : 3);
-        dwarf_locate(dwarf,
-                     &(struct dwarf_query){addresses, count, locations,
-                                           (data[0] >> DETAIL_SHIFT) % 3, round == 2},
-                     worker);
+        (round == 2 ? source->methods->consume : source->methods->locate)(
+            source,
+            &(struct source_query){addresses, count, locations, (data[0] >> DETAIL_SHIFT) % 3},
+            worker);
         for (size_t i = 0; i < count; i++)
-            touch_location(&locations[i], round == 0, worker);
+            touch_location(&locations[i], round == 0 ? source : NULL, worker);
     }
+    source->methods->close(source);
+    shared_arena_destroy(&memory);
     pool_destroy(worker->pool);
     return 0;
 }

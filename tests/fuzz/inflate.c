@@ -1,7 +1,9 @@
 /* Fuzzes decompression. An input is a byte that picks the codec and the size of a piece,
  * two bytes of inflated size, and the stream. After a first byte of 255, that is also
  * read as a whole file. */
-#include "elf/sections.h"
+#include "elf/sections_find.h"
+#include "elf/sections_pages.h"
+#include "elf/sections_read.h"
 #include "elf/unpack.h"
 #include "harness.h"
 
@@ -22,7 +24,7 @@ static void read_file(const struct packed *bytes)
         abort();
     close_if_open(unpack_file(file));
     struct image image;
-    if (!image_map(&image, file, "input")) {
+    if (!image_map(&image, file, &(struct origin){.path = "input"})) {
         struct arena arena = {0};
         struct sections *sections = sections_of(&image, false, &arena);
         if (sections_exist(&image) && sections_backlog(sections) < MIB) {

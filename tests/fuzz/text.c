@@ -1,6 +1,7 @@
 /* Fuzzes the readers of text, through whole sessions. FUZZ_INPUT says which: syntax, perf or
  * crash. An input is a byte that picks the options, and then the text. The working directory
  * holds a binary called app, and is the sysroot, so that no other file is opened. */
+#include "base/console.h"
 #include "cli/session.h"
 #include "harness.h"
 
@@ -42,7 +43,7 @@ int LLVMFuzzerInitialize(const int *argc, char **const *argv)
         sessions[session_count++] = session_create(options);
     }
     if (session_count == 0)
-        report_fatal("FUZZ_INPUT must be syntax, perf or crash");
+        fatal("FUZZ_INPUT must be syntax, perf or crash");
     input = memfd_create("input", 0);
     input_path = xasprintf("/proc/self/fd/%d", input);
     return 0;

@@ -3,33 +3,36 @@
  * Asks the engine for random batches of addresses, and holds each answer against a plain
  * reference that is built on libdw and searches the whole file. The binary must have no
  * discarded or folded code, about which the reference knows nothing. */
+#include "base/console.h"
 #include "module/catalog.h"
 #include "random.h"
-#include "resolve/batch.h"
+#include "resolve/answers.h"
+#include "resolve/resolve.h"
 
 #include <dwarf.h>
+#include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <setjmp.h>
 #include <stdarg.h>
 
 #include <cmocka.h>
 
-enum { MAX_DEPTH = 64, BATCHES = 24, MAX_BATCH_SIZE = 60 };
+enum { MAX_DEPTH = 64, BATCHES = 24, ROUNDS_PER_LIFE = 12, MAX_BATCH_SIZE = 60 };
 
 struct subject {
     const char *path;
     uint64_t random;
 };
 
-struct stack {
+struct die_stack {
     Dwarf_Die dies[MAX_DEPTH];
     size_t depth;
 };
 
 /* Sets *FOUND to the functions around the last DIE below PARENT that covers ADDRESS. */
 // NOLINTNEXTLINE(misc-no-recursion)
-static void search_dies(Dwarf_Die *parent, uint64_t address, struct stack *path,
-                        struct stack *found)
+static void search_dies(Dwarf_Die *parent, uint64_t address, struct die_stack *path,
+                        struct die_stack *found)
 {
     Dwarf_Die die;
     for (int end = dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
@@ -65,11 +68,11 @@ static void check_place(struct place place, const char *path, uint64_t line, uin
 /* Returns how many frames there are. */
 static size_t check_answer(Dwarf *dwarf, const struct answer *answer)
 {
-    struct stack found = {0};
+    struct die_stack found = {0};
     Dwarf_Die root;
     for (Dwarf_CU *unit = NULL;
          !found.depth && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &root, NULL) == 0;)
-        search_dies(&root, answer->address, &(struct stack){0}, &found);
+        search_dies(&root, answer->address, &(struct die_stack){0}, &found);
 
     const struct frame *frame = answer->location->frame;
     for (size_t level = found.depth; level-- > 0; frame = frame->caller) {
@@ -101,17 +104,18 @@ static size_t check_answer(Dwarf *dwarf, const struct answer *answer)
 static void batches_agree_with_the_reference(void **state)
 {
     struct subject *subject = *state;
-    static struct report report;
-    static struct context context = {.search.report = &report, .report = &report};
-    static struct catalog catalog = {.context = &context};
-    context.worker = pool_create(1 + (uint32_t)random_below(&subject->random, 4));
-    catalog_choose_space(&catalog, &(struct space_spec){SPACE_FILE, subject->path, NULL});
-    const struct module *module = catalog_chosen_module(&catalog);
-    const struct placed_section *text = layout_find_named(&module->layout, TEXT(".text"));
+    static struct messages messages;
+    static struct catalog catalog;
+    static struct batch batch;
+    messages_init(&messages, false);
+    catalog_init(&catalog, &(struct finder){.messages = &messages},
+                 pool_create(1 + (uint32_t)random_below(&subject->random, 4)));
+    const struct module_ref ref =
+        module_ref_of(catalog_open(&catalog, subject->path, &(const char *){0}), NULL);
+    const struct placed_section *text = layout_find_named(module_layout(ref.module), TEXT(".text"));
     Dwarf *dwarf = dwarf_begin(open(subject->path, O_RDONLY), DWARF_C_READ);
 
-    struct batch batch;
-    batch_init(&batch, (struct needs){.detail = DETAIL_FRAMES});
+    batch_init(&batch, (struct needs){.detail = DETAIL_FRAMES}, &catalog);
     size_t deep_stacks = 0;
     for (size_t round = 1; round <= BATCHES; round++) {
         /* Some batches are spread over the file, and some crowd into one function. */
@@ -120,26 +124,27 @@ static void batches_agree_with_the_reference(void **state)
             text->start + random_below(&subject->random, text->end - text->start - span + 1);
         for (size_t left = 1 + random_below(&subject->random, MAX_BATCH_SIZE); left > 0; left--)
             batch_add(&batch,
-                      (struct request){.ref = &module->self,
+                      (struct request){.ref = &ref,
                                        .address = start + random_below(&subject->random, span)});
-        batch_resolve(&batch, &context, round == BATCHES);
+        /* A module that has been consumed must answer again as if it were new. */
+        batch.is_last = round % ROUNDS_PER_LIFE == 0;
+        batch_resolve(&batch);
         for (size_t i = 0; i < batch.requests.count; i++) {
-            const struct answer answer = batch_answer(&batch, &batch.requests.items[i]);
+            const struct answer answer = request_answer(&batch, &batch.requests.items[i]);
             deep_stacks += check_answer(dwarf, &answer) > 2;
         }
         batch_clear(&batch);
+        catalog_end_batch(&catalog);
     }
     assert_true(deep_stacks > BATCHES);
-    assert_false(report.failed);
-    arena_destroy(&batch.arena);
-    arena_destroy(&batch.request_memory);
+    assert_false(messages.has_failed);
     dwarf_end(dwarf);
 }
 
 int main(int argc, char **argv)
 {
     if (argc != 3)
-        report_usage("usage: engine BINARY SEED");
+        fatal_usage("usage: engine BINARY SEED");
     struct subject subject = {argv[1], strtoull(argv[2], NULL, 10)};
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(batches_agree_with_the_reference, &subject)};

@@ -1,0 +1,21 @@
+/* base/: the building blocks, which know nothing of binaries. Include them one by one;
+ * this header has only what all of them need.
+ *
+ *     text, buffer, cursor    borrowed text, text being built, and checked binary input
+ *     arena, shared_arena     memory that is freed all at once, by whoever owns it
+ *     table, cache            lookup by number or by text; a cache forgets its oldest
+ *     sort, range_map         from an address to whatever covers it
+ *     pool                    threads
+ *     console, messages       stdout and stderr; things that are worth saying once
+ *     clock                   time, and when to look again for what was missing */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { KIB = 1024, MIB = 1024 * KIB, CACHE_LINE = 64 };
+
+#define COUNT_OF(array) (sizeof(array) / sizeof(typeof(*(array))))
+
+#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))

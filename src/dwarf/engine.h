@@ -1,0 +1,36 @@
+/* dwarf/: the engine, a source of locations that reads DWARF. It opens no file.
+ *
+ * A query goes down this list:
+ *
+ *     engine          shares the units out among threads
+ *     plan            gives each address to its unit, and hands the units out in file order
+ *     locate          answers for one unit, and keeps what it learns there, with
+ *       sweep           the one walk of its DIEs, which finds the function
+ *       inlines         the inlined call in that
+ *       lines           the row of its line program (line_program, line_machine, line_skim)
+ *       names           what the functions are called
+ *       split           the .dwo unit behind a skeleton
+ *
+ * Below them all, file, unit_list, unit and root are the units; die, reference, abbrev and form
+ * their contents; and ranges and code the addresses that they cover.
+ *
+ * A thread owns the unit that it is in, its own arenas, and the locations of that unit's
+ * addresses. All else is read-only, or filled in once under a lock. No thread is set aside for
+ * inflating: see elf/sections_read.h. While the engine is being consumed, a unit's index goes as
+ * soon as the unit is done, and so do the pages of .debug_info behind the slowest thread. */
+#pragma once
+
+#include "dwarf/code.h"
+#include "dwarf/split.h"
+
+struct engine_input {
+    struct sections *sections;
+    struct sections *alternate; /* May be NULL. */
+    struct split_finder split_finder;
+    struct code code; /* In the DWARF's addresses, */
+    uint64_t bias;    /* which are the module's plus this. */
+};
+
+/* The engine, its answers, and all that it learns are in MEMORY. */
+struct source *engine_create(const struct engine_input *input, const struct shared_arena *memory,
+                             struct worker *worker);

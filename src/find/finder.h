@@ -1,0 +1,24 @@
+/* find/: where files are. It knows nothing of modules, and believes no file unchecked.
+ *
+ *     search        debug files, dwz files and binaries: by build ID, by link and by name
+ *     download      the same from debuginfod servers
+ *     sysroot       a path as another machine's file system has it
+ *     installed     libraries, programs and kernels that the input gives only by name
+ *     kernel_tree   the modules of a kernel
+ *     perf_cache    perf's copies of the files that it has sampled
+ *
+ * Only the main thread may search or download. Nothing here remembers a failure to find a file,
+ * but for kernel_tree: that is for the caller, with a `struct retry`. */
+#pragma once
+
+#include "base/messages.h"
+
+#define DEFAULT_DEBUGINFO_PATH ":.debug:/usr/lib/debug"
+
+struct finder {
+    const char *debuginfo_path; /* NULL for the default. */
+    const char *sysroot;        /* May be NULL. */
+    struct messages *messages;
+    struct downloader *downloader; /* NULL until it is needed. */
+    _Atomic uint64_t files_opened;
+};

@@ -1,0 +1,35 @@
+/* Finding files: by build ID, by the links that one file has to another, and on
+ * debuginfod servers. Every candidate is checked before it is believed.
+ *
+ * libdwfl has such a search too, but it cannot be told of a sysroot, ignores
+ * relative directories, always loads libdebuginfod, and trusts what it downloads. */
+#pragma once
+
+#include "elf/image.h"
+#include "find/download.h"
+
+/* Zeroed before a search. */
+struct found {
+    struct image image; /* This and the descriptor are the caller's to close. */
+    int descriptor;
+    bool met_damage; /* On the way, in some file on this machine. */
+    bool is_missing; /* See search_alternate. */
+};
+
+/* Each returns whether it found the file. One that is there but will not do is reported. */
+
+/* The separate debug file of MAIN. */
+bool search_debug_file(struct finder *finder, const struct image *main, struct found *found);
+
+/* The binary with this build ID, or its debug file. A server is asked first for
+ * the PREFERRED one. */
+bool search_by_id(struct finder *finder, struct text build_id, enum artifact preferred,
+                  struct found *found);
+
+/* The binary with this build ID that a process knew as PATH. */
+bool search_loaded_file(struct finder *finder, const char *path, struct text build_id,
+                        struct found *found);
+
+/* The file to which dwz moved part of DEBUG. If there is such a part, but no
+ * file, it `is_missing`. */
+bool search_alternate(struct finder *finder, const struct image *debug, struct found *found);

@@ -1,0 +1,51 @@
+/* A source of locations for one module, such as its DWARF.
+ *
+ * It lives in the module's memory, as do its answers, which therefore outlast it. One thread at
+ * a time may call it, and it may share the work out among others. */
+#pragma once
+
+#include "base/pool.h"
+#include "frame/frame.h"
+
+struct source_query {
+    const uint64_t *addresses; /* The module's, in order and distinct; fewer than 2^32. */
+    size_t count;
+    struct location *locations; /* Receives one for each address. */
+    enum detail detail;         /* The same in every query. */
+};
+
+/* The first thing found to be wrong with it. */
+struct source_damage {
+    const char *problem; /* NULL if nothing is. */
+    const char *path, *part;
+    uint64_t offset;
+};
+
+struct source {
+    const struct source_methods *methods;
+    uint64_t size; /* Roughly how many bytes it would read to answer for all its code. */
+};
+
+struct source_methods {
+    /* Answers, and keeps what it learns for the next query. Returns how many units it swept. */
+    size_t (*locate)(struct source *source, const struct source_query *query,
+                     struct worker *worker);
+
+    /* The same, but it keeps nothing and may destroy what it has read, which takes far less
+     * memory. Afterwards it can only be asked for its damage, and closed. */
+    size_t (*consume)(struct source *source, const struct source_query *query,
+                      struct worker *worker);
+
+    /* The locals of one of its outermost frames, and of all that is inlined in that. */
+    struct locals (*locals)(struct source *source, const struct frame *frame,
+                            struct worker *worker);
+
+    /* Does some of what any query will need, and returns whether there was anything to do.
+     * Unlike the others, it may run on another thread while a query does. */
+    bool (*anticipate)(struct source *source);
+
+    struct source_damage (*damage)(const struct source *source);
+
+    /* Releases whatever is not in the module's memory. */
+    void (*close)(struct source *source);
+};

@@ -1,0 +1,66 @@
+/* Lines of input, a batch at a time.
+ *
+ * A batch is whatever has arrived: this blocks only while it has no whole
+ * line. So a program may send one address and wait, and a fast pipe still makes
+ * large batches. Memory is bounded however long the input, or any line of it, is. */
+#pragma once
+
+#include "base/memory.h"
+#include "base/text.h"
+
+enum { MAX_LINE_SIZE = MIB };
+
+enum line_kind {
+    LINE_WHOLE,
+    LINE_TOO_LONG,     /* The first piece of a line that is longer than the limit, */
+    LINE_CONTINUATION, /* and any later piece. */
+};
+
+/* Its text lasts until the next lines_fill. */
+struct line {
+    struct text raw;  /* Every byte. */
+    struct text text; /* Without its ending, or a byte order mark. */
+    enum line_kind kind;
+    const char *source;
+    uint64_t number;
+};
+
+/* LF, CRLF or CR; empty if the input ended first. */
+static inline struct text line_ending(const struct line *line)
+{
+    return text_between(text_end(line->text), text_end(line->raw));
+}
+
+struct lines {
+    char *memory;
+    size_t capacity;
+    struct text unread;
+    const char *next_return; /* No carriage return comes before this, */
+    size_t searched;         /* and no line ends in so many bytes of what is unread. */
+    uint64_t read_count;     /* It goes up whenever more text comes in. */
+
+    const char *source;
+    int descriptor;
+    bool has_ended, in_long_line;
+    uint64_t line_count;
+    double deadline; /* For waiting on a bulk writer; zero until it has been waited for. */
+    int64_t spin_credit;
+};
+
+/* Makes room for batches of up to CAPACITY bytes, which must be more than a line. */
+void lines_init(struct lines *lines, size_t capacity);
+
+/* Starts on the file at PATH, or standard input for "-". Exits on failure. */
+void lines_open(struct lines *lines, const char *path);
+
+/* Starts a batch: waits for its first line, or the end of the file; or until the DEADLINE on
+ * clock_seconds, which may be infinite, and then the batch has no lines. */
+void lines_fill(struct lines *lines, double deadline);
+
+/* Takes the next line of the batch, if one has arrived. */
+bool lines_next(struct lines *lines, struct line *line);
+
+static inline bool lines_is_done(const struct lines *lines)
+{
+    return lines->has_ended && lines->unread.size == 0;
+}

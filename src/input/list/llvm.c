@@ -1,0 +1,87 @@
+/* llvm-symbolizer's input: [CODE|DATA|FRAME] [MODULE] ADDRESS. Every line gets a reply. */
+#include "input/list/syntax.h"
+#include "input/reader.h"
+
+struct llvm_reader {
+    struct reader reader;
+    struct placer *placer;
+    const struct address_rules *rules;
+    struct text fallback; /* The module that an option names, as a request would; or empty. */
+    struct module_claim fallback_claim;
+    struct raw_frame frame; /* The last, to spare clearing one for each line. */
+};
+
+static enum question take_command(struct text *text)
+{
+    if (text_take(text, TEXT("DATA ")))
+        return ASK_DATA;
+    if (text_take(text, TEXT("FRAME ")))
+        return ASK_LOCALS;
+    text_take(text, TEXT("CODE "));
+    return ASK_CODE;
+}
+
+static struct module_claim claim_of(struct text name)
+{
+    if (text_take(&name, TEXT("BUILDID:")))
+        return (struct module_claim){.kind = MODULE_FILE, .build_id = name};
+    text_take(&name, TEXT("FILE:"));
+    return (struct module_claim){.kind = MODULE_FILE, .name = name};
+}
+
+/* NAME is NULL for the module of the option. */
+static void locate(struct llvm_reader *llvm, const struct text *name, struct request *request)
+{
+    struct raw_frame *frame = &llvm->frame;
+    frame->number = request->shown - llvm->rules->adjustment;
+    frame->kind = llvm->rules->from_module_start  ? NUMBER_FROM_BASE
+                  : request->question == ASK_DATA ? NUMBER_ADDRESS
+                                                  : NUMBER_OBJECT_ADDRESS;
+    frame->module = name ? claim_of(*name) : llvm->fallback_claim;
+    const struct placement placement = place(llvm->placer, frame);
+    request->ref = placement.ref;
+    request->address = placement.address;
+}
+
+static void take(struct reader *reader, const struct line *line, struct batch *batch)
+{
+    struct llvm_reader *llvm = (struct llvm_reader *)reader;
+    if (line->kind == LINE_CONTINUATION)
+        return;
+    struct request request = {.input = line->text};
+    struct text text = text_trim(line->text);
+    request.question = (uint8_t)take_command(&text);
+    const bool has_command = text.size < text_trim(line->text).size;
+
+    /* Later versions take a module on the line even if an option names one. */
+    struct text rest = text_trim(text);
+    const struct text first = syntax_take_quotable(&rest);
+    bool (*const parse)(struct text, uint64_t *) =
+        llvm->rules->is_hex ? text_to_hex : text_to_number;
+    const bool names_module = llvm->fallback.size == 0 || !parse(first, &request.shown);
+    request.is_bad = names_module && !parse(text_take_word(&rest), &request.shown);
+
+    if (request.is_bad && has_command) {
+        request.is_bad = false; /* A program that sends commands waits for a whole reply. */
+        request.shown = 0;
+    } else if (request.is_bad) {
+        struct text name = llvm->fallback.size ? llvm->fallback : first;
+        text_take(&name, TEXT("FILE:"));
+        request.ref = ARENA_NEW(&batch->arena, struct module_ref,
+                                .name = arena_text(&batch->arena, name).data);
+    } else {
+        locate(llvm, names_module ? &first : NULL, &request);
+    }
+    batch_add(batch, request);
+}
+
+struct reader *llvm_reader_create(const struct reader_setup *setup)
+{
+    const struct text fallback = text_of(setup->rules->default_module ?: "");
+    struct llvm_reader *llvm =
+        MEMORY_NEW(struct llvm_reader, {take, .batch_size = LIST_BATCH_SIZE}, setup->placer,
+                   setup->rules, fallback, .fallback_claim = claim_of(fallback));
+    if (fallback.size)
+        placer_pin(setup->placer, &llvm->fallback_claim);
+    return &llvm->reader;
+}

@@ -1,0 +1,94 @@
+#include "input/log/notes.h"
+
+enum { MAX_MODULES = 16384 };
+
+static void forget(void *record)
+{
+    struct noted_module *module = record;
+    free(module->name);
+    free(module->build_id);
+    *module = (struct noted_module){0};
+}
+
+void log_notes_init(struct log_notes *notes)
+{
+    notes->kernel = (struct noted_module){0};
+    cache_init(&notes->modules, sizeof(struct noted_module), MAX_MODULES, forget);
+    cache_init(&notes->markup_modules, sizeof(struct noted_module), MAX_MODULES, forget);
+}
+
+static struct text noted(const char *string)
+{
+    return text_of(string ?: "");
+}
+
+static void note(char **string, struct text text)
+{
+    free(*string);
+    *string = text.size ? xstrndup(text.data, text.size) : NULL;
+}
+
+static struct noted_module *markup_module(struct log_notes *notes, const struct crash_match *match)
+{
+    uint64_t number = 0;
+    text_to_number(match->fields[FIELD_INDEX], &number);
+    return cache_get(&notes->markup_modules, TEXT_OF_OBJECT(number));
+}
+
+void log_notes_take(struct log_notes *notes, const struct crash_match *match, struct placer *placer)
+{
+    const struct text name = match->fields[FIELD_MODULE], id = match->fields[FIELD_ID];
+    struct noted_module *module = NULL;
+    switch (match->format->meaning) {
+    case TELLS_MODULE:
+        module = cache_get(&notes->modules, text_basename(name));
+        if (text_find(name, TEXT("/")))
+            note(&module->name, name);
+        note(&module->build_id, id);
+        break;
+    case TELLS_KERNEL:
+        if (id.size || !text_equals(match->fields[FIELD_RELEASE], noted(notes->kernel.name)))
+            note(&notes->kernel.build_id, id);
+        note(&notes->kernel.name, match->fields[FIELD_RELEASE]);
+        break;
+    case TELLS_MARKUP_RESET:
+        placer_exec(placer, MARKUP_TASK);
+        break;
+    case TELLS_MARKUP_MODULE:
+        module = markup_module(notes, match);
+        note(&module->name, name);
+        note(&module->build_id, id);
+        break;
+    case TELLS_MARKUP_RANGE:
+        module = markup_module(notes, match);
+        if (module->build_id)
+            placer_map(
+                placer,
+                &(struct raw_mapping){
+                    MARKUP_TASK, MARKUP_TASK, crash_match_hex(match, FIELD_BASE),
+                    crash_match_hex(match, FIELD_SIZE), crash_match_hex(match, FIELD_NUMBER),
+                    .module = log_notes_file(notes, noted(module->name), noted(module->build_id))});
+        break;
+    default:
+        break;
+    }
+}
+
+struct module_claim log_notes_file(struct log_notes *notes, struct text name, struct text build_id)
+{
+    const struct noted_module *told =
+        notes->modules.weight ? cache_find(&notes->modules, text_basename(name)) : NULL;
+    if (told && told->name && !text_find(name, TEXT("/")))
+        name = noted(told->name);
+    if (told && build_id.size == 0)
+        build_id = noted(told->build_id);
+    return (struct module_claim){BY_LOG, MODULE_FILE, name, .build_id = build_id};
+}
+
+struct module_claim log_notes_kernel(const struct log_notes *notes, struct text name,
+                                     struct text build_id)
+{
+    return (struct module_claim){BY_LOG, name.size ? MODULE_KERNEL_MODULE : MODULE_KERNEL, name,
+                                 name.size ? build_id : noted(notes->kernel.build_id),
+                                 .release = noted(notes->kernel.name)};
+}

@@ -1,0 +1,72 @@
+/* The kinds of line in crash logs that we know, one row each. A row is a pattern whose
+ * named groups pick out the fields below, and a word on what its number means. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum crash_field {
+    FIELD_MODULE, /* A path or a bare name. */
+    FIELD_HEAD,   /* Text that ends in a path, and may start with a log's prefix. */
+    FIELD_ID,     /* A build ID. */
+    FIELD_NUMBER, /* See enum crash_meaning. */
+    FIELD_PC,     /* The run-time address. */
+    FIELD_SYMBOL,
+    FIELD_BASE,
+    FIELD_SIZE,
+    FIELD_INDEX,   /* Of a frame, or of a markup module. */
+    FIELD_EXACT,   /* If this matches, the address is no return address. */
+    FIELD_RELEASE, /* Of the kernel. */
+    FIELD_COUNT
+};
+
+/* The names of the groups. */
+extern const char *const crash_field_names[FIELD_COUNT];
+
+enum crash_meaning {
+    /* A frame, whose number is: */
+    MEANS_LINK_ADDRESS,
+    MEANS_FROM_MODULE_START,
+    MEANS_FILE_OFFSET,
+    MEANS_SYMBOL_OFFSET,
+    MEANS_KERNEL_SYMBOL_OFFSET,
+    /* A frame that has only its pc, which is: */
+    MEANS_RUN_TIME,   /* in a core, a process, or a file that cannot be moved; */
+    MEANS_IN_SEGMENT, /* in the segment that was mapped at the base; */
+    MEANS_IN_MARKUP,  /* in a range that markup has described. */
+
+    /* No frame, but something that later frames need. */
+    FIRST_NOTE,
+    TELLS_MODULE = FIRST_NOTE,
+    TELLS_KERNEL,
+    TELLS_BACKTRACE,
+    TELLS_MARKUP_RESET,
+    TELLS_MARKUP_MODULE,
+    TELLS_MARKUP_RANGE,
+};
+
+/* Which addresses are return addresses, from which one must be taken. */
+enum crash_callers {
+    CALLERS_NONE,
+    CALLERS_ALL,
+    CALLERS_BUT_FIRST,
+};
+
+enum crash_condition {
+    ALWAYS,
+    IN_BACKTRACE,    /* Bare numbers are frames only after a line that announces them. */
+    IF_NOT_ANSWERED, /* It repeats the frame on the line before. */
+};
+
+struct crash_format {
+    const char *clue; /* Every match has this in it. The rarer its start, the better. */
+    const char *pattern;
+    enum crash_meaning meaning;
+    enum crash_callers callers;
+    enum crash_condition condition;
+    bool id_is_of_program; /* Not of the module that the frame names. */
+};
+
+/* Every row for a note is tried on a line; of the frame rows, the first that matches wins. */
+extern const struct crash_format crash_formats[];
+extern const size_t crash_format_count;

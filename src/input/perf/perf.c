@@ -1,0 +1,204 @@
+/* --perf: perf script's text, as samples and their frames. */
+#include "base/buffer.h"
+#include "base/console.h"
+#include "input/perf/modules.h"
+#include "input/perf/sites.h"
+#include "input/reader.h"
+
+/* Small enough to be still in the cache when it is printed. */
+enum { BATCH_SIZE = 8 * MIB };
+
+struct perf_reader {
+    struct reader reader;
+    struct placer *placer;
+    struct messages *messages;
+    struct table sites;
+    bool has_text, has_seen_dso;
+
+    /* Of the sample that is being read. */
+    bool has_stack;
+    struct frame_setting setting; /* For its next frame. */
+    uint64_t last_ip;
+    bool last_was_inlined;
+    const struct perf_site *only_frame; /* If that was on its header. */
+
+    /* Copies of what the next batch needs. */
+    struct arena arena;
+    struct buffer held_line, held_frame;
+    size_t held_text_size;
+};
+
+static const struct perf_site *site_for(struct perf_reader *perf, struct text text,
+                                        bool is_in_chain, struct batch *batch)
+{
+    struct frame_setting setting = perf->setting;
+    setting.is_in_chain = is_in_chain;
+    const struct perf_site *site = perf_site_for(&perf->sites, text, setting, perf->placer, batch);
+    perf->has_seen_dso |= site->site.request != NO_REQUEST;
+    return site;
+}
+
+/* The frame on the batch's last line, if that is a plain one; else NULL. */
+static struct stack_frame *last_plain_frame(const struct stacks *stacks)
+{
+    const size_t lines = stacks->lines.count;
+    if (lines == 0 || stacks_first_frame(stacks, lines - 1) == stacks->frames.count)
+        return NULL;
+    struct stack_frame *frame = &stacks->frames.items[stacks->frames.count - 1];
+    return frame->role == FRAME_PLAIN ? frame : NULL;
+}
+
+static void take_chain_frame(struct perf_reader *perf, struct text text, struct batch *batch)
+{
+    const struct perf_site *site = site_for(perf, text, true, batch);
+    if (site->is_inlined && perf->only_frame) {
+        batch_add_frame(batch, &perf->only_frame->site, FRAME_REPEATED);
+        return;
+    }
+    /* Where addr2line gives the innermost frame its symbol's name, perf marks all but that one. */
+    struct stack_frame *before = site->is_inlined ? last_plain_frame(&batch->stacks) : NULL;
+    if (before && perf_site_of(before->site)->ip == site->ip)
+        before->role = FRAME_EXPANDED;
+    const bool is_expanded =
+        site->is_inlined || (perf->last_was_inlined && site->ip == perf->last_ip);
+
+    if (!perf->has_stack)
+        batch_add_stack(batch, (struct stack){.weight = 1});
+    batch_add_frame(batch, &site->site, is_expanded ? FRAME_EXPANDED : FRAME_PLAIN);
+    perf->has_stack = perf->setting.is_in_chain = perf->setting.follows_frame = true;
+    if (site->site.request != NO_REQUEST)
+        perf->setting.follows_kernel = site->is_in_kernel;
+    perf->last_ip = site->ip;
+    perf->last_was_inlined = site->is_inlined;
+    perf->only_frame = NULL;
+}
+
+static void end_sample(struct perf_reader *perf)
+{
+    perf->setting = (struct frame_setting){.task = NO_TASK};
+    perf->has_stack = perf->last_was_inlined = false;
+    perf->only_frame = NULL;
+}
+
+static void start_sample(struct perf_reader *perf, struct perf_header header, struct batch *batch)
+{
+    end_sample(perf);
+    perf->setting.task = header.task;
+    perf->setting.is_in_chain = header.frame.size == 0;
+    perf->has_stack = true;
+
+    /* Without a task, the line may be any text, and its "event" any word with a colon. */
+    const bool is_certain = header.task != NO_TASK;
+    text_drop(&header.event, TEXT(":"));
+    batch_add_stack(batch, (struct stack){0, is_certain, header.period, header.comm,
+                                          is_certain ? header.event : TEXT("")});
+    if (header.frame.size) {
+        perf->only_frame = site_for(perf, header.frame, false, batch);
+        batch_add_frame(batch, &perf->only_frame->site, FRAME_ON_HEADER);
+    }
+}
+
+static void take_event(struct perf_reader *perf, struct text text)
+{
+    struct perf_mapping mapping;
+    struct raw_mapping raw;
+    struct perf_task task, parent;
+    if (perf_parse_mapping(text, &mapping) && perf_mapping_convert(&mapping, &raw))
+        placer_map(perf->placer, &raw);
+    else if (perf_parse_fork(text, &task, &parent))
+        placer_fork(perf->placer, task.process, task.thread, parent.process);
+    else if (perf_parse_exec(text, &task))
+        placer_exec(perf->placer, task.process);
+}
+
+/* With -F +srcline, each frame has a second line, and the mark of an inlined one is there. */
+static bool is_source_line(const struct perf_reader *perf, struct text text)
+{
+    return (perf->setting.follows_frame || perf->only_frame) && text.size > 2 &&
+           text_starts_with(text, TEXT("  ")) && !is_blank(text.data[2]);
+}
+
+static void take_other(struct perf_reader *perf, struct text text, struct batch *batch)
+{
+    const char *event = text_find(text, TEXT("PERF_RECORD_"));
+    if (event) {
+        take_event(perf, text_between(event, text_end(text)));
+        return;
+    }
+    const struct perf_header header = perf_parse_header(text);
+    if (!header.is_recognised && header.frame.size == 0 && is_source_line(perf, text))
+        perf->last_was_inlined |= text_ends_with(text, TEXT(" (inlined)"));
+    else
+        start_sample(perf, header, batch);
+}
+
+static bool is_comment(struct text text)
+{
+    return text_take(&text, TEXT("#")) && (text.size == 0 || is_blank(text.data[0]));
+}
+
+static void take(struct reader *reader, const struct line *line, struct batch *batch)
+{
+    struct perf_reader *perf = (struct perf_reader *)reader;
+    const struct text text = line->text;
+    if (line->number == 1 && text_starts_with(text, TEXT("PERFILE2")))
+        fatal("%s: is a recording; give it to perf script --no-inline first", line->source);
+    perf->has_text = true;
+    if (line->kind == LINE_WHOLE && !is_comment(text)) {
+        if (perf_is_chain_frame(text, perf->setting.is_in_chain))
+            take_chain_frame(perf, text, batch);
+        else if (text_trim(text).size)
+            take_other(perf, text, batch);
+        else
+            end_sample(perf);
+    }
+    batch_add_line(batch, line->raw, line->raw.size - line_ending(line).size);
+}
+
+static void begin(struct reader *reader, struct batch *batch)
+{
+    struct perf_reader *perf = (struct perf_reader *)reader;
+    perf->sites = (struct table){0};
+    if (perf->held_frame.count)
+        perf->only_frame =
+            site_for(perf, arena_text(&batch->arena, buffer_text(&perf->held_frame)), false, batch);
+    if (perf->held_line.count) {
+        const struct text raw = arena_text(&batch->arena, buffer_text(&perf->held_line));
+        take(reader, &(struct line){.raw = raw, .text = {raw.data, perf->held_text_size}}, batch);
+    }
+    perf->held_frame.count = perf->held_line.count = 0;
+}
+
+/* Whether a frame has its inlined frames already may depend on the line after it.
+ * So a frame that ends a batch is taken back, and starts the next. */
+static void hold_back(struct perf_reader *perf, struct stacks *stacks)
+{
+    const struct stack_frame *frame = last_plain_frame(stacks);
+    if (!frame)
+        return;
+    const struct stack_line *line = &stacks->lines.items[--stacks->lines.count];
+    stacks->frames.count--;
+    buffer_add(&perf->held_line, line->raw);
+    perf->held_text_size = line->text_size;
+    perf->setting = perf_site_of(frame->site)->setting;
+}
+
+static void end(struct reader *reader, struct batch *batch)
+{
+    struct perf_reader *perf = (struct perf_reader *)reader;
+    if (perf->only_frame)
+        buffer_add(&perf->held_frame, perf->only_frame->text);
+    if (!batch->is_last)
+        hold_back(perf, &batch->stacks);
+    else if (perf->has_text && !perf->has_seen_dso)
+        message_warning(perf->messages, "no frame in the input names its file; give perf script "
+                                        "the fields ip,sym,symoff,dso");
+}
+
+struct reader *perf_reader_create(const struct reader_setup *setup)
+{
+    struct perf_reader *perf = MEMORY_NEW(struct perf_reader, {take, begin, end, BATCH_SIZE},
+                                          setup->placer, setup->messages, .setting.task = NO_TASK);
+    perf->held_line.arena = perf->held_frame.arena = &perf->arena;
+    return &perf->reader;
+}

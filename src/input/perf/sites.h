@@ -1,0 +1,31 @@
+/* The distinct frames of one batch of perf's text. Nine frames in ten repeat an earlier one to the
+ * letter, and are then neither parsed nor placed again. */
+#pragma once
+
+#include "resolve/batch.h"
+
+/* What a frame's meaning depends on, besides its own text. */
+struct frame_setting {
+    int64_t task;
+    bool is_in_chain;
+    bool follows_frame, follows_kernel;
+};
+
+struct perf_site {
+    struct text text;
+    struct frame_setting setting;
+    uint64_t revision; /* The placer's, when it was last placed. */
+    uint64_t ip;
+    bool is_inlined, is_in_kernel;
+    struct site site;
+};
+
+static inline const struct perf_site *perf_site_of(const struct site *site)
+{
+    return (const struct perf_site *)((const char *)site - offsetof(struct perf_site, site));
+}
+
+/* The site of the frame TEXT. KNOWN is a table in the batch's arena. */
+const struct perf_site *perf_site_for(struct table *known, struct text text,
+                                      struct frame_setting setting, struct placer *placer,
+                                      struct batch *batch);

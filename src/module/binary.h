@@ -1,0 +1,12 @@
+/* The part of a module that its main file settles, and that never changes. Only module/ sees it. */
+#pragma once
+
+#include "module/layout.h"
+#include "module/module_set.h"
+
+struct binary {
+    struct image image;
+    struct layout layout;
+    uint64_t bias;                /* How far libdwfl has it from its own addresses. */
+    struct set_member *relocator; /* NULL unless it is relocatable. */
+};

@@ -1,0 +1,186 @@
+#include "module/debug_info.h"
+
+#include "dwarf/engine.h"
+#include "elf/sections_find.h"
+#include "elf/unpack.h"
+#include "find/search.h"
+#include "module/split_files.h"
+
+#include <sys/param.h>
+#include <unistd.h>
+
+static uint64_t first_segment_end(const struct image *image)
+{
+    GElf_Phdr segment;
+    return image_next_segment(image, &(size_t){0}, &segment) ? segment.p_vaddr + segment.p_memsz
+                                                             : 0;
+}
+
+/* A binary may have been moved since its debug file was split off, as prelink does. The code
+ * shows that best: patchelf puts in a new first segment and leaves the code alone. */
+static uint64_t bias_between(const struct image *binary, const struct image *debug)
+{
+    struct image_section ours, theirs;
+    if (image_find_section(binary, ".text", &ours) && image_find_section(debug, ".text", &theirs))
+        return theirs.header.sh_addr - ours.header.sh_addr;
+    const uint64_t debug_end = first_segment_end(debug);
+    return debug_end ? debug_end - first_segment_end(binary) : 0;
+}
+
+/* libdwfl inflates every section that it knows, one after another, so it reads the DWARF only
+ * where there are relocations to apply. FOUND has an image if that is in a separate file. */
+static void relocate(struct debug_info *info, const struct found *found)
+{
+    const struct binary *binary = info->binary;
+    const bool is_separate = found->image.elf;
+    const int unpacked = is_separate ? unpack_sections(&found->image) : -1;
+    uint64_t dwarf_bias = 0;
+    Elf *elf = set_member_relocate(binary->relocator,
+                                   unpacked < 0 && is_separate ? dup(found->descriptor) : unpacked,
+                                   &dwarf_bias);
+    if (!elf) {
+        message_error(info->finder->messages, "%s: %s", info->file->path, dwfl_errmsg(-1));
+        info->is_damaged = true;
+        return;
+    }
+    info->bias = binary->bias - dwarf_bias;
+    if (is_separate) {
+        struct image unrelocated = info->separate;
+        image_borrow(&info->separate, elf, unrelocated.path,
+                     &(struct origin){unrelocated.path, watch_stamp(unrelocated.watch)});
+        image_close(&unrelocated);
+    }
+}
+
+/* Sets the file and the bias. Returns whether there is DWARF to read. */
+static bool attach_debug_file(struct debug_info *info)
+{
+    const struct image *own = info->file = &info->binary->image;
+    struct found found = {0};
+    if (!sections_exist(own) && search_debug_file(info->finder, own, &found)) {
+        info->separate = found.image;
+        info->file = &info->separate;
+        info->bias = info->binary->relocator ? 0 : bias_between(own, info->file);
+    }
+    const bool has_dwarf = sections_exist(info->file);
+    if (has_dwarf && info->binary->relocator)
+        relocate(info, &found);
+    if (found.image.elf)
+        close(found.descriptor);
+    if (!has_dwarf) {
+        info->lacks = found.image.elf ? LACKS_NOTHING : LACKS_DEBUG_FILE;
+        info->is_damaged = found.met_damage && !found.image.elf;
+    }
+    return has_dwarf && !info->is_damaged;
+}
+
+static enum code_fit fit_to_symbols(void *context, struct range range, enum code_kind kind,
+                                    struct worker *worker)
+{
+    struct debug_info *info = context;
+    range.start -= info->bias;
+    range.end -= info->bias;
+    return symbols_fit(debug_info_symbols(info, worker), range, kind);
+}
+
+static struct code find_code(struct debug_info *info)
+{
+    const struct layout *layout = &info->binary->layout;
+    uint64_t low = UINT64_MAX, high = 0;
+    for (size_t i = 0; i < layout->section_count; i++) {
+        const struct placed_section *section = &layout->sections[i];
+        if (section->is_code && section->end > section->start) {
+            low = MIN(low, section->start);
+            high = MAX(high, section->end);
+        }
+    }
+    return (struct code){low + info->bias, high + info->bias, fit_to_symbols, info};
+}
+
+static struct source *create_engine(struct debug_info *info, struct worker *worker)
+{
+    struct layout *layout = &info->binary->layout;
+    if (layout->section_count == 0)
+        layout_read_sections(layout, info->file, -info->bias, &worker->scratch);
+
+    struct arena *arena = shared_arena_part(&info->memory, worker);
+    info->split_files = split_files_create(info->finder, info->binary->image.path, info->file->path,
+                                           &info->memory, worker);
+    struct engine_input input = {sections_of(info->file, false, arena),
+                                 .split_finder = split_files_finder(info->split_files),
+                                 .code = find_code(info), .bias = info->bias};
+    struct found found = {0};
+    if (search_alternate(info->finder, info->file, &found)) {
+        close(found.descriptor);
+        info->alternate = found.image;
+        input.alternate = sections_of(&info->alternate, false, arena);
+    }
+    info->lacks = found.is_missing ? LACKS_ALTERNATE : LACKS_NOTHING;
+    return engine_create(&input, &info->memory, worker);
+}
+
+struct debug_info *debug_info_load(struct binary *binary, struct finder *finder,
+                                   struct worker *worker)
+{
+    const double started = clock_seconds();
+    struct debug_info *info =
+        MEMORY_NEW(struct debug_info, binary, finder, shared_arena_create(worker->pool),
+                   .symbols_lock = PTHREAD_MUTEX_INITIALIZER);
+    if (attach_debug_file(info))
+        info->source = create_engine(info, worker);
+    info->retry = retry_after(started);
+    return info;
+}
+
+void debug_info_close(struct debug_info *info)
+{
+    if (info->source) {
+        info->source->methods->close(info->source);
+        split_files_close(info->split_files);
+    }
+    symbol_table_close(&info->symbol_table);
+    image_close(&info->alternate);
+    image_close(&info->separate);
+    shared_arena_destroy(&info->memory);
+    free(info);
+}
+
+bool debug_info_could_improve(struct debug_info *info)
+{
+    if (info->lacks == LACKS_NOTHING || !retry_is_due(info->retry))
+        return false;
+    const double started = clock_seconds();
+    struct found found = {0};
+    const bool is_there = (info->lacks == LACKS_DEBUG_FILE ? search_debug_file : search_alternate)(
+        info->finder, info->file, &found);
+    if (is_there) {
+        close(found.descriptor);
+        image_close(&found.image);
+    }
+    info->retry = retry_after(started);
+    return is_there;
+}
+
+const struct symbols *debug_info_symbols(struct debug_info *info, struct worker *worker)
+{
+    LOCK_SCOPE(&info->symbols_lock);
+    if (!info->symbol_table.symbols)
+        info->symbol_table =
+            symbol_table_read(info->binary, info->file, info->bias, info->finder->messages,
+                              shared_arena_part(&info->memory, worker), &worker->scratch);
+    return info->symbol_table.symbols;
+}
+
+const struct image *debug_info_changed_file(const struct debug_info *info,
+                                            typeof(watch_is_intact) *is_intact)
+{
+    const struct image *const own[] = {&info->separate, &info->alternate};
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        if (own[i]->elf && !is_intact(own[i]->watch))
+            return own[i];
+    const struct image *split = NULL;
+    for (size_t i = 0; info->source && (split = split_files_in_use(info->split_files, i)); i++)
+        if (!is_intact(split->watch))
+            break;
+    return split;
+}

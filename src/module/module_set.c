@@ -1,0 +1,232 @@
+#include "module/module_set.h"
+
+#include "base/console.h"
+#include "find/search.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+struct text set_member_build_id(const struct set_member *member)
+{
+    const unsigned char *id = NULL;
+    const int size = dwfl_module_build_id(member->handle, &id, &(GElf_Addr){0});
+    return (struct text){(const char *)id, (size_t)MAX(size, 0)};
+}
+
+static Elf *search_for(struct set_member *member, char **path)
+{
+    struct found found = {0};
+    const struct text id = set_member_build_id(member);
+    if (id.size == 0 || !search_loaded_file(member->set->finder, member->name, id, &found))
+        return NULL;
+    close(found.descriptor);
+    member->found = found.image;
+    *path = xstrdup(found.image.path);
+    return elf_begin(-1, ELF_C_READ, found.image.elf);
+}
+
+/* Maps the file and closes DESCRIPTOR, which libdwfl would hold for good. */
+static Elf *take_file(struct set_member *member, int descriptor, Elf *elf)
+{
+    struct file_stamp stamp;
+    file_stamp_of(descriptor, &stamp);
+    if (!member->stamp.inode)
+        member->stamp = stamp;
+    if (stamps_share_inode(&stamp, &member->stamp)) {
+        elf = elf ?: dwelf_elf_begin(descriptor);
+        elf_cntl(elf, ELF_C_FDREAD);
+    } else {
+        message_warning(member->set->finder->messages, "%s: replaced since the run began",
+                        member->name);
+        elf_end(elf);
+        elf = NULL;
+    }
+    close(descriptor);
+    return elf;
+}
+
+static int find_main_file(Dwfl_Module *handle, void **userdata, const char *name, Dwarf_Addr base,
+                          char **path, Elf **elf)
+{
+    struct set_member *member = *userdata;
+    if (member && member->set->find_file) {
+        const int descriptor = member->set->find_file(handle, userdata, name, base, path, elf);
+        if (descriptor < 0)
+            return -1;
+        *elf = take_file(member, descriptor, *elf);
+    } else if (member) {
+        *elf = search_for(member, path);
+    }
+    errno = 0;
+    return -1;
+}
+
+static int offer_debug_file(Dwfl_Module *handle, void **userdata, const char *name, Dwarf_Addr base,
+                            const char *file_name, const char *link, GElf_Word crc, char **path)
+{
+    (void)handle, (void)name, (void)base, (void)file_name, (void)link, (void)crc, (void)path;
+    /* A second call would be for a dwz file, which we find by ourselves. */
+    struct set_member *member = *userdata;
+    const int descriptor = member ? member->debug_descriptor : -1;
+    if (member)
+        member->debug_descriptor = -1;
+    errno = 0;
+    return descriptor;
+}
+
+struct module_set *module_set_begin(struct finder *finder, set_file_finder *find_file,
+                                    const struct origin *container)
+{
+    struct module_set *set =
+        MEMORY_NEW(struct module_set, finder,
+                   {find_main_file, offer_debug_file, dwfl_offline_section_address,
+                    (char **)&finder->debuginfo_path},
+                   .lock = PTHREAD_MUTEX_INITIALIZER, .find_file = find_file,
+                   .container = {xstrdup(container ? container->path : ""),
+                                 container ? container->stamp : (struct file_stamp){0}});
+    if (!(set->handle = dwfl_begin(&set->callbacks)))
+        fatal("out of memory");
+    return set;
+}
+
+void module_set_close(struct module_set *set)
+{
+    dwfl_end(set->handle);
+    free((char *)set->container.path);
+    free(set->members);
+    free(set);
+}
+
+/* NULL until libdwfl has found the file. */
+static const char *path_of(const struct set_member *member)
+{
+    const char *path = NULL;
+    dwfl_module_info(member->handle, NULL, NULL, NULL, NULL, NULL, &path, NULL);
+    return path;
+}
+
+/* It is called for each module twice: to count them, and then with room for them. */
+static int add_member(Dwfl_Module *handle, void **userdata, const char *name, Dwarf_Addr base,
+                      void *context)
+{
+    struct module_set *set = context;
+    if (set->members) {
+        struct set_member *member = *userdata = &set->members[set->count];
+        *member = (struct set_member){set, handle, name, base, .debug_descriptor = -1};
+        dwfl_module_info(handle, NULL, NULL, &member->high, NULL, NULL, NULL, NULL);
+        /* By the time that it is needed, the file may be another build. */
+        if (!set->is_offline)
+            file_stamp_at(path_of(member) ?: name[0] == '/' ? name : "", &member->stamp);
+    }
+    set->count++;
+    return DWARF_CB_OK;
+}
+
+struct module_set *module_set_finish(struct module_set *set, int result, const char **problem)
+{
+    *problem = result > 0 ? strerror(result) : result < 0 ? dwfl_errmsg(-1) : NULL;
+    if (!*problem) {
+        dwfl_report_end(set->handle, NULL, NULL);
+        dwfl_getmodules(set->handle, add_member, set, 0);
+        *problem = set->count ? NULL : "no modules found";
+    }
+    if (*problem) {
+        module_set_close(set);
+        return NULL;
+    }
+    set->members = memory_allocate(set->count * sizeof *set->members);
+    set->count = 0;
+    dwfl_getmodules(set->handle, add_member, set, 0);
+    return set;
+}
+
+struct module_set *module_set_of_file(struct finder *finder, int descriptor,
+                                      const struct origin *origin, const char **problem)
+{
+    struct module_set *set = module_set_begin(finder, NULL, origin);
+    set->is_offline = true;
+    const bool is_reported =
+        dwfl_report_offline(set->handle, origin->path, origin->path, descriptor);
+    if (!is_reported)
+        close(descriptor);
+    /* libdwfl leaves room at address 0, where users expect the first section. */
+    if ((set = module_set_finish(set, is_reported ? 0 : -1, problem)))
+        set->offset = set->members[0].low;
+    return set;
+}
+
+struct set_member *module_set_find(const struct module_set *set, uint64_t address)
+{
+    void **userdata = NULL;
+    return dwfl_module_info(dwfl_addrmodule(set->handle, address + set->offset), &userdata, NULL,
+                            NULL, NULL, NULL, NULL, NULL)
+               ? *userdata
+               : NULL;
+}
+
+static void take_image(struct set_member *member, Elf *elf, const char *path, struct image *image)
+{
+    const struct origin own = {path ?: member->name, member->stamp};
+    *image = member->found;
+    member->found = (struct image){0};
+    if (!image->elf)
+        image_borrow(image, elf, own.path,
+                     path && !member->set->is_offline ? &own : &member->set->container);
+}
+
+/* libdwfl never looks for a file twice. A linked one can do without it, though. */
+static bool load_late(struct set_member *member, struct image *image)
+{
+    AUTO_FREE char *path = NULL;
+    Elf *elf = NULL;
+    find_main_file(member->handle, &(void *){member}, member->name, member->low, &path, &elf);
+    if (elf)
+        take_image(member, elf, path, image);
+    elf_end(elf);
+
+    uint64_t start = 0, end = 0;
+    image_extent(image, &start, &end);
+    member->bias = member->low - start;
+    if (start >= end)
+        image_close(image);
+    return image->elf;
+}
+
+bool set_member_load(struct set_member *member, struct image *image)
+{
+    *image = (struct image){0};
+    if (member->has_failed)
+        return load_late(member, image);
+    errno = 0;
+    Elf *elf = dwfl_module_getelf(member->handle, &member->bias);
+    if (!elf && errno == ENOMEM)
+        fatal("out of memory");
+    if (!elf) {
+        member->has_failed = true;
+        image_close(&member->found);
+        return false;
+    }
+    take_image(member, elf, path_of(member), image);
+    if (image->header.e_type == ET_REL) {
+        dwfl_module_relocations(member->handle); /* This gives every section its address. */
+        member->bias = member->set->offset;
+    }
+    return true;
+}
+
+bool set_member_is_dumped(const struct set_member *member)
+{
+    return !member->set->find_file && !member->has_failed && !path_of(member);
+}
+
+Elf *set_member_relocate(struct set_member *member, int descriptor, uint64_t *dwarf_bias)
+{
+    member->debug_descriptor = descriptor;
+    Dwarf *dwarf = dwfl_module_getdwarf(member->handle, dwarf_bias);
+    if (member->debug_descriptor >= 0)
+        close(member->debug_descriptor);
+    member->debug_descriptor = -1;
+    return dwarf ? dwarf_getelf(dwarf) : NULL;
+}

@@ -1,0 +1,66 @@
+#include "module/open.h"
+
+#include "elf/unpack.h"
+#include "module/module_set.h"
+
+#include <unistd.h>
+
+/* Puts UNPACKED, unless it is -1, in the place of DESCRIPTOR. */
+static int prefer(int unpacked, int descriptor)
+{
+    if (unpacked >= 0)
+        close(descriptor);
+    return unpacked < 0 ? descriptor : unpacked;
+}
+
+/* Relocatable files, archives, and files compressed as a whole. Takes DESCRIPTOR over. */
+static struct opened open_as_set(struct loader *loader, int descriptor, const struct origin *origin)
+{
+    struct opened opened = {0};
+    struct module_set *set =
+        module_set_of_file(&loader->finder, descriptor, origin, &opened.problem);
+    if (set && set->count > 1) {
+        opened.archive = set;
+    } else if (set && !(opened.module = module_of_member(loader, &set->members[0], true))) {
+        module_set_close(set);
+        opened.problem = "cannot be relocated";
+    }
+    return opened;
+}
+
+struct opened open_found(struct loader *loader, struct found *found)
+{
+    struct image *image = &found->image;
+    uint64_t start = 0, end = 0;
+    image_extent(image, &start, &end);
+    const uint16_t type = image->header.e_type;
+    if (type != ET_CORE && type != ET_REL && start < end) {
+        close(found->descriptor);
+        return (struct opened){.module = module_of_image(loader, image)};
+    }
+
+    struct opened opened = {.problem = type == ET_CORE             ? "is a core dump; use --core"
+                                       : image_is_truncated(image) ? "truncated file"
+                                                                   : NULL};
+    if (opened.problem)
+        close(found->descriptor);
+    else
+        opened = open_as_set(loader, prefer(unpack_sections(image), found->descriptor),
+                             &(struct origin){image->path, watch_stamp(image->watch)});
+    image_close(image);
+    return opened;
+}
+
+struct opened open_path(struct loader *loader, const char *path)
+{
+    struct origin origin = {path, {0}};
+    const char *problem = NULL;
+    const int descriptor = file_open(path, &origin.stamp, &problem);
+    if (descriptor < 0)
+        return (struct opened){.problem = problem};
+    loader->finder.files_opened++;
+    struct found found = {.descriptor = prefer(unpack_file(descriptor), descriptor)};
+    return image_map(&found.image, found.descriptor, &origin)
+               ? open_as_set(loader, found.descriptor, &origin)
+               : open_found(loader, &found);
+}

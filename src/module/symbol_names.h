@@ -1,0 +1,28 @@
+/* Finding symbols by name. */
+#pragma once
+
+#include "base/shared_arena.h"
+#include "frame/demangle.h"
+#include "module/symbols.h"
+
+/* One of the symbols that go by a name, in the order of the table. */
+struct symbol_match {
+    const struct symbol *symbol;
+    const struct symbol_match *next;
+    uint64_t address; /* The symbol's again, to spare a cache miss. */
+};
+
+/* An index of SYMBOLS by their names when spelt HOW, any "@VERSION" aside. It is in MEMORY. */
+struct symbol_names *symbol_names_create(const struct symbols *symbols, enum demangling how,
+                                         const struct shared_arena *memory, struct worker *worker);
+
+/* NULL if there is none. */
+const struct symbol_match *symbol_names_find(const struct symbol_names *names, struct text name);
+
+/* The one that NAME means, if nothing else is known: the first with the same
+ * version, else with the default one. */
+const struct symbol *symbol_match_choose(const struct symbol_match *first, struct text name);
+
+/* The first of SYMBOLS whose size the kernel would print as SIZE; or NULL. */
+const struct symbol *symbol_match_with_size(const struct symbol_match *first, uint64_t size,
+                                            const struct symbols *symbols);

@@ -1,0 +1,190 @@
+#include "module/symbol_table.h"
+
+#include "base/console.h"
+#include "base/cursor.h"
+
+#include <errno.h>
+#include <sys/param.h>
+
+/* Marks a change of instruction set, or data in code: $a, $t.1, $d, $xrv64gc. */
+static bool is_mapping_symbol(const char *name, uint16_t machine)
+{
+    return (machine == EM_ARM || machine == EM_AARCH64 || machine == EM_RISCV) && name[0] == '$' &&
+           name[1] && strchr("atdx", name[1]) &&
+           (!name[2] || name[2] == '.' || machine == EM_RISCV);
+}
+
+static uint8_t strength_of(uint8_t binding)
+{
+    return binding == STB_GLOBAL ? 3 : binding == STB_WEAK ? 2 : binding == STB_LOCAL;
+}
+
+/* On 64-bit PowerPC's first ABI, a function's symbol is that of a descriptor in .opd, which
+ * starts with the address of the code. */
+struct descriptors {
+    uint64_t address;
+    struct cursor bytes;
+};
+
+static struct descriptors find_descriptors(const struct binary *binary)
+{
+    const struct image *image = &binary->image;
+    struct image_section section;
+    if (image->header.e_machine != EM_PPC64 || binary->relocator ||
+        !image_find_section(image, ".opd", &section))
+        return (struct descriptors){0};
+    const struct text bytes = image_section_bytes(image, ".opd");
+    return (struct descriptors){section.header.sh_addr,
+                                {(const uint8_t *)bytes.data, (const uint8_t *)text_end(bytes),
+                                 image->header.e_ident[EI_DATA] == ELFDATA2MSB, false}};
+}
+
+static bool follow_descriptor(struct descriptors descriptors, uint64_t address, uint64_t *code)
+{
+    cursor_skip(&descriptors.bytes, address - descriptors.address);
+    *code = cursor_u64(&descriptors.bytes);
+    return !descriptors.bytes.failed;
+}
+
+/* libdwfl's addresses are higher than the module's by BIAS. */
+static struct symbols *read_table(Dwfl_Module *handle, uint64_t bias, const struct binary *binary,
+                                  struct arena *home, struct arena *scratch)
+{
+    const uint16_t machine = binary->image.header.e_machine;
+    const struct descriptors descriptors = find_descriptors(binary);
+    const int total = MAX(dwfl_module_getsymtab(handle), 0);
+    const int first_global = dwfl_module_getsymtab_first_global(handle);
+    struct symbol *all =
+        ARENA_ARRAY(home, struct symbol, (size_t)total * (descriptors.bytes.next ? 2 : 1));
+    size_t count = 0;
+    const char *file = NULL;
+    for (int i = 1; i < total; i++) {
+        GElf_Sym entry;
+        GElf_Addr address = 0;
+        GElf_Word section = 0;
+        Dwarf_Addr table_bias = 0;
+        const char *name =
+            dwfl_module_getsym_info(handle, i, &entry, &address, &section, NULL, &table_bias);
+        if (!name)
+            continue;
+        const uint8_t type = GELF_ST_TYPE(entry.st_info);
+        if (type == STT_FILE)
+            file = entry.st_name ? name : NULL;
+        /* Reading every name would fault in the whole string table. */
+        if (entry.st_name == 0 || entry.st_shndx == SHN_UNDEF || type == STT_SECTION ||
+            type == STT_FILE || type == STT_TLS ||
+            (entry.st_size == 0 && (!*name || is_mapping_symbol(name, machine))))
+            continue;
+
+        const bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
+        if (machine == EM_ARM && is_function)
+            address &= ~(uint64_t)1; /* The Thumb bit. */
+        struct symbol symbol = {.address = address - bias,
+                                .size = entry.st_size,
+                                .name.text = name,
+                                .file = i < first_global ? file : NULL,
+                                .type = type,
+                                .strength = strength_of(GELF_ST_BIND(entry.st_info)),
+                                .is_local = i < first_global,
+                                .has_section =
+                                    entry.st_shndx == SHN_XINDEX || section < SHN_LORESERVE};
+
+        /* It names both the code and the descriptor. */
+        const uint64_t descriptor = entry.st_value + table_bias - bias;
+        if (descriptors.bytes.next && is_function &&
+            follow_descriptor(descriptors, descriptor, &address)) {
+            all[count] = symbol;
+            all[count++].address = address;
+            symbol.address = descriptor;
+        }
+        all[count++] = symbol;
+    }
+    return symbols_index(all, count, &binary->layout, home, scratch);
+}
+
+static bool find_table(const struct image *image, struct image_section *table)
+{
+    return image_find_section(image, ".symtab", table) && table->header.sh_type != SHT_NOBITS;
+}
+
+/* libdwfl would pass over a table that it cannot read in silence. */
+static void check_table(Dwfl_Module *handle, const struct image *image, struct messages *messages)
+{
+    errno = 0;
+    const bool has_none = dwfl_module_getsymtab(handle) < 0;
+    if (has_none && errno == ENOMEM)
+        fatal("out of memory");
+    struct image_section table;
+    if (find_table(image, &table) &&
+        (has_none || !elf_getdata(table.handle, NULL) ||
+         !elf_getdata(elf_getscn(image->elf, table.header.sh_link), NULL)) &&
+        watch_is_intact(image->watch))
+        message_error(messages, "%s: .symtab is damaged", image->path);
+}
+
+static int offer_image(Dwfl_Module *handle, void **userdata, const char *name, Dwarf_Addr base,
+                       char **path, Elf **elf)
+{
+    (void)handle, (void)name, (void)base, (void)path;
+    *elf = elf_begin(-1, ELF_C_READ, *userdata);
+    return -1;
+}
+
+static int offer_nothing(Dwfl_Module *handle, void **userdata, const char *name, Dwarf_Addr base,
+                         const char *file_name, const char *link, GElf_Word crc, char **path)
+{
+    (void)handle, (void)userdata, (void)name, (void)base, (void)file_name, (void)link, (void)crc;
+    (void)path;
+    errno = 0;
+    return -1;
+}
+
+/* Shows IMAGE to libdwfl as a module by itself, about BIAS from its own addresses. Unlike a
+ * member of a set, that needs no descriptor and no lock, and can be closed. */
+static Dwfl_Module *present(const struct image *image, uint64_t bias, Dwfl **owner)
+{
+    static const Dwfl_Callbacks callbacks = {offer_image, offer_nothing, NULL, NULL};
+    uint64_t start = 0, end = 0;
+    image_extent(image, &start, &end);
+    *owner = dwfl_begin(&callbacks);
+    Dwfl_Module *handle =
+        *owner ? dwfl_report_module(*owner, image->path, start + bias, end + bias) : NULL;
+    if (!handle)
+        fatal("out of memory");
+    dwfl_report_end(*owner, NULL, NULL);
+    void **userdata = NULL;
+    dwfl_module_info(handle, &userdata, NULL, NULL, NULL, NULL, NULL, NULL);
+    *userdata = image->elf;
+    return handle;
+}
+
+struct symbol_table symbol_table_read(const struct binary *binary, const struct image *debug,
+                                      uint64_t debug_bias, struct messages *messages,
+                                      struct arena *home, struct arena *scratch)
+{
+    struct symbol_table table = {0};
+    if (binary->relocator) {
+        LOCK_SCOPE(&binary->relocator->set->lock);
+        check_table(binary->relocator->handle, &binary->image, messages);
+        table.symbols = read_table(binary->relocator->handle, binary->bias, binary, home, scratch);
+        return table;
+    }
+
+    struct image_section section;
+    const bool is_stripped = !find_table(&binary->image, &section) && find_table(debug, &section);
+    const struct image *image = is_stripped ? debug : &binary->image;
+    const uint64_t image_bias = is_stripped ? debug_bias : 0;
+    /* It is put where the binary was loaded, since absolute symbols do not move with it. */
+    Dwfl_Module *handle = present(image, binary->bias - image_bias, &table.owner);
+    Dwarf_Addr bias = 0;
+    dwfl_module_getelf(handle, &bias);
+    check_table(handle, image, messages);
+    table.symbols = read_table(handle, bias + image_bias, binary, home, scratch);
+    return table;
+}
+
+void symbol_table_close(struct symbol_table *table)
+{
+    dwfl_end(table->owner);
+    *table = (struct symbol_table){0};
+}

@@ -1,0 +1,86 @@
+/* --perf: perf's own text, with the inlined frames added as perf writes them. */
+#include "output/report.h"
+
+#include <sys/param.h>
+
+/* The line that -F +srcline would add. */
+static void print_source_line(const struct printer *printer, struct place place, struct text ending)
+{
+    if (!printer->style->source_lines || !place.file)
+        return;
+    BUFFER_ADD(printer->out, "  ");
+    print_file(printer, place.file);
+    print_line_and_column(printer, (struct place){.line = place.line});
+    buffer_add(printer->out, ending);
+}
+
+/* Prints the inlined levels of an answer, each after LEAD. */
+static void print_inlined(const struct printer *printer, const struct answer *answer,
+                          const struct site *site, struct text lead, struct text ending)
+{
+    struct buffer *out = printer->out;
+    for (struct level level = level_first(answer); level_is_inlined(&level); level_next(&level)) {
+        buffer_add(out, lead);
+        buffer_add_char(out, ' ');
+        print_name(printer, level.frame->name);
+        buffer_add(out, site->offset);
+        BUFFER_ADD(out, " (inlined)");
+        buffer_add(out, ending);
+        print_source_line(printer, level.place, ending);
+    }
+}
+
+static void print_frame(const struct printer *printer, const struct stack_line *line,
+                        struct stack_frame frame, const struct answer *answer)
+{
+    struct buffer *out = printer->out;
+    const bool is_on_header = frame.role == FRAME_ON_HEADER;
+    const bool is_ended = line->raw.size > line->text_size;
+    const struct text ending = is_ended ? text_after(line->raw, line->text_size) : TEXT("\n");
+    if (!is_on_header)
+        print_inlined(printer, answer, frame.site, frame.site->address, ending);
+    buffer_add(out, line->raw);
+    if (!is_ended && (printer->style->source_lines || is_on_header))
+        buffer_add(out, ending);
+    print_source_line(printer, level_last(answer).place, ending);
+
+    /* Whatever follows a header belongs to its sample, so here they cannot come first. */
+    if (is_on_header) {
+        char lead[] = "\t                ";
+        const struct text ip = text_trim(frame.site->address);
+        const size_t size = MIN(ip.size, sizeof lead - 2);
+        memcpy(lead + sizeof lead - 1 - size, text_end(ip) - size, size);
+        print_inlined(printer, answer, frame.site, text_of(lead), ending);
+    }
+}
+
+static void print_line(struct printer *printer, size_t index)
+{
+    const struct stacks *stacks = &printer->batch->stacks;
+    const struct stack_line *line = &stacks->lines.items[index];
+    const size_t first = stacks_first_frame(stacks, index);
+    if (first == line->end_frame || stacks->frames.items[first].role == FRAME_EXPANDED) {
+        buffer_add(printer->out, line->raw);
+        return;
+    }
+    const struct stack_frame frame = stacks->frames.items[first];
+    const struct answer answer = printer_answer(printer, site_request(printer->batch, frame.site));
+    const struct level level = level_first(&answer);
+    if (frame.role == FRAME_REPEATED) {
+        /* If its sample has inlined frames, print_frame has just added them. */
+        if (!level_is_inlined(&level))
+            buffer_add(printer->out, line->raw);
+    } else if (level_is_inlined(&level) || (printer->style->source_lines && level.place.file)) {
+        print_frame(printer, line, frame, &answer);
+    } else {
+        buffer_add(printer->out, line->raw);
+    }
+}
+
+static struct needs needs(const struct style *style)
+{
+    (void)style;
+    return (struct needs){.detail = DETAIL_FRAMES};
+}
+
+const struct report perf_report = {needs, buffer_add_printable, .print_line = print_line};

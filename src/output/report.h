@@ -1,0 +1,38 @@
+/* output/: reports, which turn a resolved batch into text. They see nothing below resolve/.
+ *
+ *     eu, gnu, llvm, json    a record for each request
+ *     perf, log              the input again, with its frames' answers added
+ *     folded                 a profile: the stacks of the whole input, summed
+ *
+ * Each is one file that defines a `struct report`. They share
+ *
+ *     writer      runs one on all threads, and writes the text in order
+ *     printer     names, paths and places, each spelt once (with path, json_writer, prefetch)
+ *     profile     the summing of stacks */
+#pragma once
+
+#include "output/printer.h"
+#include "output/profile.h"
+
+struct report {
+    struct needs (*needs)(const struct style *style);
+
+    /* Adds a name or a path in a form that cannot be taken for anything else. */
+    void (*escape)(struct buffer *out, struct text text);
+
+    /* One of these is set. Several threads call the first two at once, and may do so twice. */
+    void (*print_record)(struct printer *printer, const struct request *request);
+    void (*print_line)(struct printer *printer, size_t line);
+    void (*print_profile)(struct printer *printer, const struct profile *profile);
+};
+
+extern const struct report eu_report, gnu_report, llvm_report, llvm_json_report, json_report;
+extern const struct report perf_report, log_report;
+extern const struct report folded_report;
+
+/* For a report that needs functions and symbols, whatever the style. */
+static inline struct needs needs_all_names(const struct style *style)
+{
+    (void)style;
+    return (struct needs){DETAIL_FRAMES, .symbols = true};
+}

@@ -1,0 +1,51 @@
+#include "resolve/answers.h"
+
+#include "module/module.h"
+
+enum miss request_miss(const struct batch *batch, const struct request *request)
+{
+    const struct location *location = &batch->locations[request->slot];
+    const struct module *module = ref_module(request->ref);
+    if (location->place.file)
+        return MISS_NONE;
+    if (request->is_bad)
+        return MISS_BAD_INPUT;
+    if (!module)
+        return request->ref ? request->ref->miss : MISS_NO_MODULE;
+    if (location->damaged)
+        return MISS_DAMAGED;
+    if (!request->slot || module_source_size(module))
+        return MISS_NOT_COVERED;
+    return module_is_damaged(module) ? MISS_DAMAGED : MISS_NO_DEBUG_INFO;
+}
+
+const char *miss_name(enum miss miss)
+{
+    static const char *const names[MISS_COUNT] = {
+        [MISS_BAD_INPUT] = "bad-input",
+        [MISS_NO_MODULE] = "no-module",
+        [MISS_BUILD_ID_MISMATCH] = "build-id-mismatch",
+        [MISS_NO_DEBUG_INFO] = "no-debug-info",
+        [MISS_DAMAGED] = "damaged",
+        [MISS_NOT_COVERED] = "not-covered",
+    };
+    return names[miss];
+}
+
+const char *request_section(const struct request *request)
+{
+    const struct placed_section *section =
+        request->slot ? layout_find(module_layout(request->ref->module), request->address) : NULL;
+    return section ? section->name : NULL;
+}
+
+bool request_relative_address(const struct request *request, uint64_t *offset, const char **base)
+{
+    *offset = request->address;
+    return request->slot && module_relative_address(request->ref->module, offset, base);
+}
+
+struct arena *request_arena(const struct request *request, const struct worker *worker)
+{
+    return module_arena(request->ref->module, worker);
+}

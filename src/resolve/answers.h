@@ -1,0 +1,37 @@
+/* All that a report may ask of a resolved batch. Any thread may ask. */
+#pragma once
+
+#include "resolve/batch.h"
+
+static inline struct answer request_answer(const struct batch *batch, const struct request *request)
+{
+    return (struct answer){request->address, &batch->locations[request->slot],
+                           batch->symbols[request->slot]};
+}
+
+/* The request of SITE; if it has none, one that has no answer. */
+static inline const struct request *site_request(const struct batch *batch, const struct site *site)
+{
+    static const struct request nothing;
+    return site->request == NO_REQUEST ? &nothing : &batch->requests.items[site->request];
+}
+
+enum miss request_miss(const struct batch *batch, const struct request *request);
+
+/* As in JSON: "no-module", say. */
+const char *miss_name(enum miss miss);
+
+/* For a request that has asked for them. */
+static inline struct locals request_locals(const struct batch *batch, const struct request *request)
+{
+    return batch->locals ? batch->locals[request->slot] : (struct locals){0};
+}
+
+/* The name of the section that its address is in, or NULL. */
+const char *request_section(const struct request *request);
+
+/* Its address as an *OFFSET from a *BASE: see module_relative_address. */
+bool request_relative_address(const struct request *request, uint64_t *offset, const char **base);
+
+/* Memory that lasts as long as the names in its answer, which must not be empty. */
+struct arena *request_arena(const struct request *request, const struct worker *worker);

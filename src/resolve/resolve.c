@@ -1,0 +1,183 @@
+#include "resolve/resolve.h"
+
+#include "module/catalog.h"
+
+#include <sys/param.h>
+
+/* Below this many addresses, looking up symbols is quicker than waking a thread. */
+enum { FEW_ADDRESSES = 1024 };
+
+/* A batch that is being resolved. */
+struct resolution {
+    struct batch *batch;
+    const uint64_t *addresses; /* One for each slot. */
+    const struct group *group; /* For the two halves of one. */
+};
+
+/* Sorts the requests that have a group by that, and then by address. Each pair holds an
+ * address, and a group's number above the index of a request. */
+static struct pair *sort_requests(const struct batch *batch, size_t *count, struct arena *scratch)
+{
+    struct pair *pairs = ARENA_ARRAY(scratch, struct pair, batch->requests.count);
+    *count = 0;
+    for (size_t i = 0; i < batch->requests.count; i++) {
+        const struct request *request = &batch->requests.items[i];
+        if (request->slot)
+            pairs[(*count)++] = (struct pair){request->address, (uint64_t)request->slot << 32 | i};
+    }
+    sort_pairs(pairs, *count, scratch);
+    if (batch->groups.count == 1)
+        return pairs;
+
+    struct pair *order = ARENA_ARRAY(scratch, struct pair, *count);
+    for (size_t i = 0; i < *count; i++)
+        order[i] = (struct pair){pairs[i].value >> 32, i};
+    sort_pairs(order, *count, scratch);
+    for (size_t i = 0; i < *count; i++)
+        order[i] = pairs[order[i].value];
+    return order;
+}
+
+/* Gives each request its slot, and each group its range of them. Returns their addresses. */
+static const uint64_t *deduplicate(struct batch *batch, struct arena *scratch)
+{
+    ARENA_SCOPE(scratch);
+    size_t count = 0;
+    const struct pair *pairs = sort_requests(batch, &count, scratch);
+    uint64_t *addresses = ARENA_ARRAY(&batch->arena, uint64_t, count + 1);
+    size_t slots = 1;
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(
+            &batch->requests.items[(uint32_t)pairs[MIN(i + 16, count - 1)].value].slot);
+        struct group *group = &batch->groups.items[(pairs[i].value >> 32) - 1];
+        if (group->count == 0)
+            group->first = slots;
+        const bool is_new = group->count == 0 || pairs[i].key != pairs[i - 1].key;
+        addresses[slots] = pairs[i].key;
+        slots += is_new;
+        group->count += is_new;
+        batch->requests.items[(uint32_t)pairs[i].value].slot = (uint32_t)slots - 1;
+    }
+    batch->slot_count = slots;
+    return addresses;
+}
+
+static void find_locations(const struct resolution *resolution, struct worker *worker)
+{
+    const struct batch *batch = resolution->batch;
+    const struct group *group = resolution->group;
+    const struct source_query query = {resolution->addresses + group->first, group->count,
+                                       batch->locations + group->first, batch->needs.detail};
+    (batch->is_last && !group->asks_locals ? module_consume : module_locate)(group->module, &query,
+                                                                             worker);
+}
+
+static void find_symbols(const struct resolution *resolution, struct worker *worker)
+{
+    const struct group *group = resolution->group;
+    struct symbol **found = resolution->batch->symbols + group->first;
+    if (resolution->batch->needs.symbols)
+        symbols_find_all(module_symbols(group->module, worker),
+                         resolution->addresses + group->first, group->count, found,
+                         &worker->scratch);
+    else
+        memset(found, 0, group->count * sizeof(struct symbol *));
+}
+
+static void resolve_half(void *context, size_t half, struct worker *worker)
+{
+    (half == 0 ? find_locations : find_symbols)(context, worker);
+}
+
+static void resolve_group(void *context, size_t index, struct worker *worker)
+{
+    struct resolution own = *(const struct resolution *)context;
+    const struct group *group = own.group = &own.batch->groups.items[index];
+    if (group->is_lost)
+        return;
+    if (own.batch->needs.symbols &&
+        (group->count > FEW_ADDRESSES || !module_has_read_symbols(group->module))) {
+        pool_for(worker, 2, resolve_half, &own);
+    } else {
+        find_locations(&own, worker);
+        find_symbols(&own, worker);
+    }
+}
+
+static void lose(struct batch *batch, struct group *group)
+{
+    message_error(batch->catalog->loader.finder.messages, "%s: changed while it was in use",
+                  module_changed_file(group->module));
+    group->is_lost = true;
+    for (size_t slot = group->first; slot < group->first + group->count; slot++) {
+        batch->locations[slot] = (struct location){.damaged = true};
+        batch->symbols[slot] = NULL;
+        if (batch->locals)
+            batch->locals[slot] = (struct locals){0};
+    }
+}
+
+static void find_locals(struct batch *batch)
+{
+    batch->locals = ARENA_ZEROS(&batch->arena, struct locals, batch->slot_count);
+    for (size_t i = 0; i < batch->requests.count; i++) {
+        const struct request *request = &batch->requests.items[i];
+        const struct answer answer = {.location = &batch->locations[request->slot]};
+        const struct frame *frame =
+            request->question == ASK_LOCALS ? level_last(&answer).frame : NULL;
+        if (frame)
+            batch->locals[request->slot] =
+                module_locals(request->ref->module, frame, batch->worker);
+    }
+}
+
+void batch_resolve(struct batch *batch)
+{
+    struct resolution resolution = {batch, deduplicate(batch, &batch->worker->scratch), NULL};
+    batch->locations = ARENA_ARRAY(&batch->arena, struct location, batch->slot_count);
+    batch->symbols = ARENA_ARRAY(&batch->arena, struct symbol *, batch->slot_count);
+    batch->locations[0] = (struct location){0};
+    batch->symbols[0] = NULL;
+
+    struct group *const groups = batch->groups.items;
+    bool asks_locals = false;
+    for (size_t i = 0; i < batch->groups.count; i++) {
+        asks_locals |= groups[i].asks_locals;
+        if (!module_prepare(groups[i].module))
+            lose(batch, &groups[i]);
+    }
+    pool_for(batch->worker, batch->groups.count, resolve_group, &resolution);
+    if (asks_locals)
+        find_locals(batch);
+    for (size_t i = 0; i < batch->groups.count; i++)
+        if (!groups[i].is_lost)
+            module_report_damage(groups[i].module);
+}
+
+static bool has_changed(const struct group *group)
+{
+    return !group->is_lost && module_changed_file(group->module);
+}
+
+bool batch_is_intact(const struct batch *batch)
+{
+    for (size_t i = 0; i < batch->groups.count; i++)
+        if (has_changed(&batch->groups.items[i]))
+            return false;
+    return true;
+}
+
+size_t batch_watched_count(const struct batch *batch)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < batch->groups.count; i++)
+        count += module_watched_count(batch->groups.items[i].module);
+    return count;
+}
+
+void batch_drop_changed(struct batch *batch)
+{
+    for (size_t i = 0; i < batch->groups.count; i++)
+        if (has_changed(&batch->groups.items[i]))
+            lose(batch, &batch->groups.items[i]);
+}

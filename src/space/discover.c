@@ -1,0 +1,82 @@
+#include "space/discover.h"
+
+#include "base/console.h"
+#include "elf/unpack.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
+/* libdwfl opens every file of a core at once, and holds their descriptors. */
+static void allow_all_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+struct module_set *discover_core(struct finder *finder, const char *path, const char *executable,
+                                 uint8_t *class, const char **problem)
+{
+    struct origin origin = {path, {0}};
+    const int descriptor = file_open(path, &origin.stamp, problem);
+    if (descriptor < 0)
+        return NULL;
+    finder->files_opened++;
+    struct module_set *set = module_set_begin(finder, NULL, &origin);
+    const int unpacked = unpack_file(descriptor);
+    Elf *elf = dwelf_elf_begin(unpacked < 0 ? descriptor : unpacked);
+    GElf_Ehdr header;
+    if (!gelf_getehdr(elf, &header) || header.e_type != ET_CORE) {
+        *problem = "not a core dump";
+        return NULL;
+    }
+    *class = header.e_ident[EI_CLASS];
+    allow_all_descriptors();
+    return module_set_finish(set, dwfl_core_file_report(set->handle, elf, executable) < 0 ? -1 : 0,
+                             problem);
+}
+
+struct module_set *discover_process(struct finder *finder, const char *id, const char **problem)
+{
+    struct text digits = text_of(id);
+    uint64_t pid = 0;
+    if (!text_take_digits(&digits, 10, &pid) || digits.size || pid > INT_MAX)
+        fatal_usage("'%s' is not a process ID", id);
+    struct module_set *set = module_set_begin(finder, dwfl_linux_proc_find_elf, NULL);
+    const int result = dwfl_linux_proc_report(set->handle, (pid_t)pid);
+    /* This lets libdwfl read the vDSO and deleted files from the process's memory. */
+    if ((set = module_set_finish(set, result == ENOENT ? ESRCH : result, problem)))
+        dwfl_linux_proc_attach(set->handle, (pid_t)pid, false);
+    return set;
+}
+
+struct module_set *discover_maps(struct finder *finder, const char *path, const char **problem)
+{
+    struct module_set *set = module_set_begin(finder, dwfl_linux_proc_find_elf, NULL);
+    FILE *maps = fopen(path, "re");
+    const int result = maps ? dwfl_linux_proc_maps_report(set->handle, maps) : errno;
+    if (maps)
+        fclose(maps);
+    return module_set_finish(set, result, problem);
+}
+
+struct module_set *discover_running_kernel(struct finder *finder, const char **problem)
+{
+    struct module_set *set = module_set_begin(finder, dwfl_linux_kernel_find_elf, NULL);
+    set->callbacks.section_address = dwfl_linux_kernel_module_section_address;
+    const int result = dwfl_linux_kernel_report_kernel(set->handle);
+    if (result == 0 && dwfl_linux_kernel_report_modules(set->handle) != 0)
+        message_hint(finder->messages, "cannot find the kernel's modules");
+    return module_set_finish(set, result, problem);
+}
+
+struct module_set *discover_installed_kernel(struct finder *finder, const char *release,
+                                             const char **problem)
+{
+    struct module_set *set = module_set_begin(finder, NULL, NULL);
+    return module_set_finish(set, dwfl_linux_kernel_report_offline(set->handle, release, NULL),
+                             problem);
+}

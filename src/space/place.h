@@ -1,0 +1,41 @@
+/* space/: from a frame as the input gives it to a module and a link-time address.
+ *
+ *     raw_frame     what a reader says
+ *     place         this interface, and the arithmetic for each kind of number, with
+ *       by_symbol     a symbol and an offset
+ *       sampled       perf's numbers, whose kind must be worked out
+ *     choose        which file a module is
+ *     processes     the mappings that the input has described, and the evidence on each
+ *     space         what the options name: a file, or what `discover` finds in a core, a process
+ *                   or a kernel
+ *
+ * Readers see only this header, and open no file. All of it is for the main thread. */
+#pragma once
+
+#include "space/placement.h"
+#include "space/raw_frame.h"
+
+struct placer;
+
+struct placement place(struct placer *placer, const struct raw_frame *frame);
+
+/* These tell it what the input says of processes: see processes.h. */
+void placer_map(struct placer *placer, const struct raw_mapping *mapping);
+void placer_fork(struct placer *placer, int64_t process, int64_t thread, int64_t parent);
+void placer_exec(struct placer *placer, int64_t process);
+
+/* While this stays the same within a batch, so does the placement of a NUMBER_SAMPLED. */
+uint64_t placer_revision(const struct placer *placer);
+
+/* For a CLAIM that an option makes: opens its module, if it can, and pins it for good. */
+void placer_pin(struct placer *placer, struct module_claim *claim);
+
+/* Exits with a message unless the options name one module, which has the section NAME. */
+void placer_require_section(struct placer *placer, const char *name);
+
+/* The file of -e or --build-id, if that is one module; else NULL. */
+const struct module_ref *placer_program(const struct placer *placer);
+
+/* Whether PATH is a regular file. Where a path may hold blanks, only that can tell where it ends.
+ */
+bool placer_has_file(struct placer *placer, struct text path);

@@ -1,0 +1,42 @@
+/* A module as the input names it. Several names may lead to one module. */
+#pragma once
+
+#include "base/text.h"
+
+/* Why an address has no source line. */
+enum miss {
+    MISS_NONE,
+    MISS_BAD_INPUT,
+    MISS_NO_MODULE,
+    MISS_BUILD_ID_MISMATCH,
+    MISS_NO_DEBUG_INFO,
+    MISS_DAMAGED,
+    MISS_NOT_COVERED,
+    MISS_COUNT
+};
+
+/* It lasts at least until the end of the batch. */
+struct module_ref {
+    const char *name;      /* May be NULL. */
+    struct text build_id;  /* In bytes; empty if unknown. */
+    struct module *module; /* NULL if there is none, for the reason in `miss`. */
+    enum miss miss;
+
+    /* The module's facts again, since each request needs them. */
+    uint32_t address_width;
+    uint64_t low, high;
+};
+
+/* Without a NAME, it goes by the module's path. */
+struct module_ref module_ref_of(struct module *module, const char *name);
+
+static inline struct module *ref_module(const struct module_ref *ref)
+{
+    return ref ? ref->module : NULL;
+}
+
+/* The address just past the end counts too: it may be a return address. */
+static inline bool ref_holds(const struct module_ref *ref, uint64_t address)
+{
+    return ref_module(ref) && address >= ref->low && address <= ref->high;
+}

@@ -1,0 +1,184 @@
+#include "space/space.h"
+
+#include "base/build_id.h"
+#include "base/clock.h"
+#include "base/console.h"
+#include "find/kernel_tree.h"
+#include "space/discover.h"
+
+#include <errno.h>
+
+struct space_module {
+    struct text kernel_name; /* Its key in `by_name`. */
+    struct module_ref ref;
+
+    /* While its file cannot be had. */
+    struct retry retry;
+    uint64_t batch_number; /* The last that asked for it. */
+};
+
+struct space {
+    struct loader *loader;
+    struct module_set *set; /* NULL for one file. */
+    struct space_module *modules;
+    size_t count;
+    uint8_t class; /* Of a core dump. */
+    struct table by_name;
+    struct arena arena;
+};
+
+static struct space *space_of_module(struct catalog *catalog, struct module *module)
+{
+    catalog_pin(catalog, module);
+    return MEMORY_NEW(
+        struct space, &catalog->loader,
+        .modules = MEMORY_NEW(struct space_module, .ref = module_ref_of(module, NULL)), .count = 1);
+}
+
+static struct space *space_of_set(struct catalog *catalog, struct module_set *set, uint8_t class)
+{
+    return MEMORY_NEW(struct space, &catalog->loader, set,
+                      memory_zeros(set->count * sizeof(struct space_module)), set->count,
+                      .class = class);
+}
+
+static struct space *open_by_build_id(struct catalog *catalog, const struct space_spec *spec,
+                                      char **problem)
+{
+    struct build_id id;
+    if (!build_id_from_hex(&id, text_of(spec->argument)))
+        fatal_usage("'%s' is not a build ID", spec->argument);
+    struct module *module = catalog_search_build_id(catalog, build_id_bytes(&id), spec->preferred);
+    if (module)
+        return space_of_module(catalog, module);
+    *problem = xasprintf("no file has the build ID %s; see --debuginfo-path and DEBUGINFOD_URLS",
+                         spec->argument);
+    return NULL;
+}
+
+struct space *space_open(struct catalog *catalog, const struct space_spec *spec, char **problem)
+{
+    struct finder *finder = &catalog->loader.finder;
+    struct opened opened = {0};
+    struct module_set *set = NULL;
+    uint8_t class = ELFCLASSNONE;
+    const char *subject = spec->kind < SPACE_KERNEL ? spec->argument : "the kernel";
+    switch (spec->kind) {
+    case SPACE_FILE:
+        subject = spec->executable;
+        opened = open_path(&catalog->loader, subject);
+        set = opened.archive;
+        break;
+    case SPACE_BUILD_ID:
+        return open_by_build_id(catalog, spec, problem);
+    case SPACE_CORE:
+        if (!spec->executable || file_stamp_at(spec->executable, &(struct file_stamp){0})) {
+            set = discover_core(finder, subject, spec->executable, &class, &opened.problem);
+        } else {
+            subject = spec->executable;
+            opened.problem = strerror(errno);
+        }
+        break;
+    case SPACE_PROCESS:
+        set = discover_process(finder, subject, &opened.problem);
+        break;
+    case SPACE_MAPS:
+        set = discover_maps(finder, subject, &opened.problem);
+        break;
+    case SPACE_KERNEL:
+        set = discover_running_kernel(finder, &opened.problem);
+        break;
+    case SPACE_OFFLINE_KERNEL:
+        set = discover_installed_kernel(finder, spec->argument, &opened.problem);
+        break;
+    }
+    if (set || opened.module)
+        return set ? space_of_set(catalog, set, class) : space_of_module(catalog, opened.module);
+    *problem = xasprintf("%s: %s", subject, opened.problem);
+    return NULL;
+}
+
+const struct module_ref *space_only_module(const struct space *space)
+{
+    return space->set ? NULL : &space->modules[0].ref;
+}
+
+size_t space_count(const struct space *space)
+{
+    return space->count;
+}
+
+/* Requests of this batch may point to the ref already, so it changes only as a batch begins. */
+static void load(struct space *space, size_t index)
+{
+    struct space_module *own = &space->modules[index];
+    struct set_member *member = &space->set->members[index];
+    const double started = clock_seconds();
+    struct module *module = module_of_member(space->loader, member, false);
+    if (!module && !own->ref.name)
+        message_hint(space->loader->finder.messages,
+                     "%s: %s; see -e, --sysroot and DEBUGINFOD_URLS", member->name,
+                     dwfl_errmsg(-1));
+    own->ref = module ? module_ref_of(module, NULL)
+                      : (struct module_ref){member->name, set_member_build_id(member),
+                                            .miss = MISS_NO_MODULE};
+    own->retry = retry_after(started);
+}
+
+const struct module_ref *space_module(struct space *space, size_t index)
+{
+    struct space_module *own = &space->modules[index];
+    if (!own->ref.module && own->batch_number != space->loader->batch_number) {
+        own->batch_number = space->loader->batch_number;
+        if (retry_is_due(own->retry))
+            load(space, index);
+    }
+    return &own->ref;
+}
+
+static struct space_module *look_up(const struct space *space, struct text kernel_name)
+{
+    return table_find_text(&space->by_name, text_hash(kernel_name), kernel_name);
+}
+
+const struct module_ref *space_module_named(struct space *space, struct text name)
+{
+    char room[MAX_MODULE_NAME_SIZE];
+    const size_t unindexed = space->by_name.count ? 0 : space->count;
+    for (size_t i = 0; i < unindexed; i++) {
+        struct space_module *own = &space->modules[i];
+        const char *path = space->set ? space->set->members[i].name : own->ref.name;
+        own->kernel_name =
+            arena_text(&space->arena, kernel_module_name(text_basename(text_of(path)), room));
+        if (!look_up(space, own->kernel_name))
+            table_add(&space->by_name, text_hash(own->kernel_name), own, &space->arena);
+    }
+    const struct space_module *found = look_up(space, kernel_module_name(name, room));
+    return found ? space_module(space, (size_t)(found - space->modules)) : NULL;
+}
+
+const struct module_ref *space_find(struct space *space, uint64_t *address)
+{
+    if (!space->set)
+        return &space->modules[0].ref;
+    const struct set_member *member = module_set_find(space->set, *address);
+    if (!member)
+        return NULL;
+    const struct module_ref *ref = space_module(space, (size_t)(member - space->set->members));
+    if (ref->module)
+        *address += space->set->offset - member->bias;
+    return ref;
+}
+
+uint64_t space_address(const struct space *space, size_t index, uint64_t address)
+{
+    return space->set ? address + space->set->members[index].bias - space->set->offset : address;
+}
+
+uint32_t space_address_width(struct space *space)
+{
+    for (size_t i = 0; !space->class && i < space->count; i++)
+        if (space_module(space, i)->module)
+            return space->modules[i].ref.address_width;
+    return space->class == ELFCLASS32 ? 8 : 16;
+}
