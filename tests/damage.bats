@@ -178,26 +178,6 @@ print('_Z1f1A1BIS_S_E' + ''.join(f'S0_IS{d}_S{d}_E' for d in digits[1:]))")
     same "$output" $'addrsweep: cannot write output: Broken pipe\n1'
 }
 
-# Starts addrsweep on app, to be asked through descriptor 8 and answer through 9.
-converse() {
-    mkfifo in out
-    env --default-signal=INT addrsweep "$@" <in >out 2>messages 3>&- &
-    pid=$!
-    exec 8>in 9<out
-}
-
-ask() {
-    echo "$1" >&8
-    read -r -t 10 answer <&9
-}
-
-ends_with() {
-    exec 8>&-
-    local status=0
-    wait "$pid" || status=$?
-    same "$status" "$1"
-}
-
 @test "an interrupt ends it as it does any filter" {
     copy gcc-dwarf5
     converse -e app
@@ -217,7 +197,7 @@ ends_with() {
     ends_with 0
 
     for edit in "cp $cases/clang-no-aranges app" "truncate -s 0 app"; do
-        rm app in out && copy gcc-dwarf5
+        rm app && copy gcc-dwarf5
         converse -s -e app
         ask main
         $edit

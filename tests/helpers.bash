@@ -139,3 +139,42 @@ serve() {
     eventually curl -sf --noproxy '*' -o /dev/null "http://127.0.0.1:$port/buildid/$2/debuginfo"
     export DEBUGINFOD_URLS=http://127.0.0.1:$port
 }
+
+# Starts addrsweep, to be asked through descriptor 8 and answer through 9.
+converse() {
+    rm -f in out && mkfifo in out
+    env --default-signal=INT addrsweep "$@" <in >out 2>messages 3>&- &
+    pid=$!
+    exec 8>in 9<out
+}
+
+# Sets $answer to its next line.
+hear() {
+    # shellcheck disable=SC2034
+    read -r -t 20 answer <&9
+}
+
+ask() {
+    echo "$1" >&8
+    hear
+}
+
+ends_with() {
+    exec 8>&-
+    local status=0
+    wait "$pid" || status=$?
+    same "$status" "$1"
+}
+
+# The peak memory of a command, in megabytes.
+peak() {
+    python3 "$tests/tools/peak.py" "$@"
+}
+
+# A server that misbehaves in the given way.
+mock() {
+    start python3 "$tests/tools/bad_server.py" "$@" >port
+    eventually test -s port
+    DEBUGINFOD_URLS=http://127.0.0.1:$(<port)
+    export DEBUGINFOD_URLS
+}

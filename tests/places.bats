@@ -126,17 +126,18 @@ agrees_with_eu() {
 }
 
 @test "the running kernel" {
-    address=$(awk '$3 == "schedule" { print $1 }' /proc/kallsyms)
-    wanted=$(eu-addr2line -aS -k "$address" 2>/dev/null) || true
-    same "$(addrsweep -aS -k "$address" 2>/dev/null || true)" "$wanted"
-}
-
-# A server that misbehaves in the given way.
-mock() {
-    start python3 "$tests/tools/bad_server.py" "$@" >port
-    eventually test -s port
-    DEBUGINFOD_URLS=http://127.0.0.1:$(<port)
-    export DEBUGINFOD_URLS
+    # Its own vmlinux is rarely at hand, so another program stands in, by release and by build ID.
+    id=$(python3 -c "
+import re
+print(re.search(rb'\x14\0{3}\x03\0{3}GNU\0(.{20})', open('/sys/kernel/notes', 'rb').read(), re.S)[1].hex())")
+    mkdir -p store/boot "store/.build-id/${id:0:2}"
+    file=store/boot/vmlinux-$(uname -r)
+    gcc -O2 -g -nostdlib -static -fno-pie -mcmodel=kernel "-Wl,-Ttext-segment=0xffffffff81000000,-e,main,--build-id=0x$id" "$tests"/cases/{one,two,three}.c -o "$file"
+    cp "$file" "store/.build-id/${id:0:2}/${id:2}"
+    start=0x$(awk '$3 == "_text" { print $1 }' /proc/kallsyms)
+    address=$(printf %x $((start + $(address_with "$file" leaf mid top one) - 0xffffffff81000000)))
+    run --separate-stderr -0 addrsweep -fi -k --debuginfo-path="$PWD/store" "$address"
+    same "$output" "$(addrsweep -fi -e "$file" "$(address_with "$file" leaf mid top one)")"
 }
 
 @test "debuginfod serves debug files, by the binary or by --build-id" {

@@ -5,8 +5,12 @@ load helpers
 
 units=$(dirname "$ADDRSWEEP")/tests/unit
 
-@test "sorting, range maps, numbers and the cursor" {
+@test "sorting, range maps, tables, caches, numbers and the cursor" {
     "$units/base"
+}
+
+@test "mappings through mmap, fork and exec agree with an array for each process" {
+    "$units/processes"
 }
 
 @test "skimming a line program agrees with stepping through it" {

@@ -8,6 +8,9 @@
 /* Marks are at least so many bytes of the program apart. */
 enum { MARK_DISTANCE = SKIM_SIZE / 2 };
 
+/* With fewer bytes of line programs than this, a file does not pay for a skimmer. */
+enum { FEW_LINES = 4 * KIB };
+
 /* The machine just after it made a row. The address comes first, for searching. */
 struct mark {
     struct row row;
@@ -93,7 +96,7 @@ static bool run_program(struct indexer *indexer, const struct line_program *prog
             marked = machine.cursor.next;
             note_row(indexer, (struct mark){machine.row, marked}, previous_address);
         }
-        if (!ends)
+        if (skimmer && !ends)
             line_skim(skimmer, &machine);
     }
     return !machine.cursor.failed && indexer->state == BETWEEN_SEQUENCES;
@@ -120,7 +123,9 @@ static bool build(struct line_index *index, struct arena *home, const struct job
     struct arena *scratch = &job->worker->scratch;
     ARENA_SCOPE(scratch);
     struct indexer indexer = {.code = job->code, .arena = scratch};
-    if (!run_program(&indexer, index->program, line_skimmer_for(index->program, job->answers)))
+    const bool skims = index->unit->file->sections->all[SECTION_LINE].size >= FEW_LINES;
+    if (!run_program(&indexer, index->program,
+                     skims ? line_skimmer_for(index->program, job->answers) : NULL))
         return file_damaged(index->unit->file, SECTION_LINE, index->unit->stmt_list.number,
                             "bad line program");
     index->marks = VECTOR_COPY(home, &indexer.marks);

@@ -5,8 +5,8 @@
 
 enum demangling {
     DEMANGLE_NONE,
-    DEMANGLE_BARE, /* Without parameters or return type, as profilers show names. */
     DEMANGLE_FULL,
+    DEMANGLE_BARE, /* Without parameters or return type, as profilers show names. */
     DEMANGLING_COUNT
 };
 

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { MAX_MODULES = 4096, MAX_FILES = 16384, MAX_MEMORY = 1024 * MIB, MAX_IDLE_SECONDS = 600 };
+enum { MAX_FILES = 16384, MAX_IDLE_SECONDS = 600 };
 
 /* A file that has been opened, or has failed to. */
 struct catalog_entry {
@@ -72,7 +72,7 @@ static struct module *enter(struct catalog *catalog, const struct file_stamp *st
     entry->module = module;
     entry->problem = opened.archive ? "holds several modules; name it with -e" : opened.problem;
     entry->retry = retry_after(started);
-    catalog->opened_count++;
+    catalog->loader.in_batch.is_crowded |= ++catalog->loader.in_batch.modules >= MAX_MODULES;
 
     const struct text id = module ? module_facts(module)->build_id : TEXT("");
     if (id.size && !table_find_text(&catalog->by_build_id, text_hash(id), id)) {
@@ -142,13 +142,6 @@ void catalog_pin(struct catalog *catalog, struct module *module)
     module_hold_files(module);
 }
 
-bool catalog_is_full(const struct catalog *catalog)
-{
-    const struct loader *loader = &catalog->loader;
-    return catalog->opened_count >= MAX_MODULES ||
-           loader->expected_memory - loader->expected_largest > MAX_MEMORY;
-}
-
 static struct catalog_entry *unpinned_from(struct catalog_entry *entry)
 {
     while (entry && entry->is_pinned)
@@ -162,13 +155,12 @@ double catalog_deadline(const struct catalog *catalog)
     return oldest ? oldest->used_at + MAX_IDLE_SECONDS : INFINITY;
 }
 
-/* One module may be past the limits all by itself. Closing it whenever another is asked would
- * mean loading it again and again, so it is left out of them. */
+/* The one that is left out of the limits, if any is passed. */
 static const struct catalog_entry *find_giant(const struct catalog *catalog)
 {
-    if (catalog->total.memory <= MAX_MEMORY && catalog->total.files <= MAX_FILES)
+    if (catalog->total.memory <= MAX_MODULE_MEMORY && catalog->total.files <= MAX_FILES)
         return NULL;
-    const bool by_memory = catalog->total.memory > MAX_MEMORY;
+    const bool by_memory = catalog->total.memory > MAX_MODULE_MEMORY;
     const struct catalog_entry *giant = cache_oldest(&catalog->by_inode);
     for (const struct catalog_entry *entry = giant; entry; entry = cache_newer(entry))
         if (by_memory ? entry->footprint.memory > giant->footprint.memory
@@ -188,7 +180,7 @@ static bool drop_oldest(struct catalog *catalog, double now)
         next = unpinned_from(cache_newer(entry));
         const bool is_idle = now >= entry->used_at + MAX_IDLE_SECONDS;
         if (!is_idle && catalog->by_inode.table.count <= MAX_MODULES &&
-            catalog->total.memory - exempt.memory <= MAX_MEMORY &&
+            catalog->total.memory - exempt.memory <= MAX_MODULE_MEMORY &&
             catalog->total.files - exempt.files <= MAX_FILES)
             break;
         if (entry == giant && !is_idle)
@@ -216,7 +208,7 @@ void catalog_end_batch(struct catalog *catalog)
     if (was_any_idle)
         memory_trim();
 
-    catalog->used.count = catalog->outdated.count = catalog->opened_count = 0;
-    catalog->loader.expected_memory = catalog->loader.expected_largest = 0;
+    catalog->used.count = catalog->outdated.count = 0;
+    catalog->loader.in_batch = (struct intake){0};
     catalog->loader.batch_number++;
 }

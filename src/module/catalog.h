@@ -2,8 +2,8 @@
  * thread.
  *
  * A module that the catalog gives out lasts until the batch ends. Then the least recently used are
- * closed, until the rest are within limits; the manual states them. A batch may open as much again,
- * and must then end. A pinned module is never closed, and counts against nothing. */
+ * closed, until the rest are within the limits that the manual states. A pinned module is never
+ * closed, and what it takes up does not count. */
 #pragma once
 
 #include "module/open.h"
@@ -18,7 +18,6 @@ struct catalog {
     /* In this batch. */
     VECTOR(struct catalog_entry *) used;
     VECTOR(struct module *) outdated;
-    size_t opened_count;
 };
 
 /* The catalog must not move. */
@@ -37,9 +36,6 @@ struct module *catalog_search_build_id(struct catalog *catalog, struct text id,
 
 /* Keeps MODULE for good. It may be one that the catalog has not opened itself. */
 void catalog_pin(struct catalog *catalog, struct module *module);
-
-/* Whether this batch has opened as much as it may. */
-bool catalog_is_full(const struct catalog *catalog);
 
 void catalog_end_batch(struct catalog *catalog);
 

@@ -35,7 +35,7 @@ static void relocate(struct debug_info *info, const struct found *found)
     const bool is_separate = found->image.elf;
     const int unpacked = is_separate ? unpack_sections(&found->image) : -1;
     uint64_t dwarf_bias = 0;
-    Elf *elf = set_member_relocate(binary->relocator,
+    Elf *elf = set_member_relocate(binary->relocator, &binary->image, info->file,
                                    unpacked < 0 && is_separate ? dup(found->descriptor) : unpacked,
                                    &dwarf_bias);
     if (!elf) {

@@ -183,8 +183,10 @@ static void load(struct module *module)
 
     /* Sections that are to be inflated count already. What is learnt from them comes on top. */
     const size_t expected = module_footprint(module).memory + module_source_size(module) / 4;
-    loader->expected_memory += expected;
-    loader->expected_largest = MAX(loader->expected_largest, expected);
+    struct intake *intake = &loader->in_batch;
+    intake->memory += expected;
+    intake->largest = MAX(intake->largest, expected);
+    intake->is_crowded |= intake->memory - intake->largest > MAX_MODULE_MEMORY;
 }
 
 bool module_prepare(struct module *module)
@@ -278,24 +280,23 @@ const struct symbols *module_symbols(struct module *module, struct worker *worke
     return debug_info_symbols(module->debug, worker);
 }
 
-const struct symbol_match *module_find_symbols(struct module *module, struct text name,
-                                               enum demangling how)
+const struct symbol_names *module_symbol_names(struct module *module, enum demangling how)
 {
     struct debug_info *debug = module->debug;
     struct worker *worker = module->loader->worker;
     if (!debug->symbol_names[how])
         debug->symbol_names[how] =
             symbol_names_create(module_symbols(module, worker), how, &debug->memory, worker);
-    return symbol_names_find(debug->symbol_names[how], name);
+    return debug->symbol_names[how];
 }
 
-const struct symbol_match *module_find_symbols_anyhow(struct module *module, struct text name)
+const struct symbol_match *module_find_symbols(struct module *module, struct text name)
 {
-    const struct symbol_match *first = module_find_symbols(module, name, DEMANGLE_NONE);
-    /* An index of demangled names is dear: try the likelier one first. */
-    if (!first && text_find(name, TEXT(")")))
-        first = module_find_symbols(module, name, DEMANGLE_FULL);
-    return first ?: module_find_symbols(module, name, DEMANGLE_BARE);
+    const struct symbol_match *first = NULL;
+    for (enum demangling how = 0; how < DEMANGLING_COUNT && !first; how++)
+        if (symbol_may_read_as(name, how))
+            first = symbol_names_find(module_symbol_names(module, how), name);
+    return first;
 }
 
 struct arena *module_arena(struct module *module, const struct worker *worker)

@@ -27,6 +27,11 @@ struct footprint {
     size_t files;  /* That it has mapped. */
 };
 
+/* So much may stay open between batches, and a batch may add as much again. The largest module
+ * does not count towards the memory: closing it whenever another is asked would mean loading it
+ * again and again. */
+enum { MAX_MODULES = 4096, MAX_MODULE_MEMORY = 1024 * MIB };
+
 /* What the modules of a run share. */
 struct loader {
     struct finder finder;
@@ -34,8 +39,11 @@ struct loader {
     _Atomic uint64_t units_swept;
 
     uint64_t batch_number; /* From 1. */
-    /* What this batch has loaded is expected to take, in all and in the largest module. */
-    size_t expected_memory, expected_largest;
+    struct intake {
+        size_t modules;         /* That this batch has opened, or failed to. */
+        size_t memory, largest; /* That those it has loaded are expected to take. */
+        bool is_crowded;        /* So the batch should end. */
+    } in_batch;
 };
 
 struct module_facts {
@@ -97,12 +105,10 @@ void module_report_damage(struct module *module);
 bool module_has_read_symbols(const struct module *module);
 const struct symbols *module_symbols(struct module *module, struct worker *worker);
 
-/* The symbols that read as NAME when spelt so; or NULL. */
-const struct symbol_match *module_find_symbols(struct module *module, struct text name,
-                                               enum demangling how);
+const struct symbol_names *module_symbol_names(struct module *module, enum demangling how);
 
-/* The same, for a name that may be spelt in any way. */
-const struct symbol_match *module_find_symbols_anyhow(struct module *module, struct text name);
+/* The symbols that read as NAME in the first spelling in which any do; or NULL. */
+const struct symbol_match *module_find_symbols(struct module *module, struct text name);
 
 /* Memory that goes when its answers do. */
 struct arena *module_arena(struct module *module, const struct worker *worker);

@@ -55,7 +55,10 @@ static int find_main_file(Dwfl_Module *handle, void **userdata, const char *name
         const int descriptor = member->set->find_file(handle, userdata, name, base, path, elf);
         if (descriptor < 0)
             return -1;
-        *elf = take_file(member, descriptor, *elf);
+        if (!(*elf = take_file(member, descriptor, *elf))) {
+            free(*path); /* Or libdwfl would open it by itself. */
+            *path = NULL;
+        }
     } else if (member) {
         *elf = search_for(member, path);
     }
@@ -76,16 +79,28 @@ static int offer_debug_file(Dwfl_Module *handle, void **userdata, const char *na
     return descriptor;
 }
 
+/* libdwfl's own callback for this counts through all the sections for each one. */
+static int section_address(Dwfl_Module *handle, void **userdata, const char *name, Dwarf_Addr base,
+                           const char *section, GElf_Word index, const GElf_Shdr *header,
+                           Dwarf_Addr *address)
+{
+    const struct set_member *member = *userdata;
+    if (!member || index >= member->debug_section_count)
+        return dwfl_offline_section_address(handle, userdata, name, base, section, index, header,
+                                            address);
+    *address = member->debug_addresses[index];
+    return 0;
+}
+
 struct module_set *module_set_begin(struct finder *finder, set_file_finder *find_file,
                                     const struct origin *container)
 {
-    struct module_set *set =
-        MEMORY_NEW(struct module_set, finder,
-                   {find_main_file, offer_debug_file, dwfl_offline_section_address,
-                    (char **)&finder->debuginfo_path},
-                   .lock = PTHREAD_MUTEX_INITIALIZER, .find_file = find_file,
-                   .container = {xstrdup(container ? container->path : ""),
-                                 container ? container->stamp : (struct file_stamp){0}});
+    struct module_set *set = MEMORY_NEW(
+        struct module_set, finder,
+        {find_main_file, offer_debug_file, section_address, (char **)&finder->debuginfo_path},
+        .lock = PTHREAD_MUTEX_INITIALIZER, .find_file = find_file,
+        .container = {xstrdup(container ? container->path : ""),
+                      container ? container->stamp : (struct file_stamp){0}});
     if (!(set->handle = dwfl_begin(&set->callbacks)))
         fatal("out of memory");
     return set;
@@ -221,12 +236,37 @@ bool set_member_is_dumped(const struct set_member *member)
     return !member->set->find_file && !member->has_failed && !path_of(member);
 }
 
-Elf *set_member_relocate(struct set_member *member, int descriptor, uint64_t *dwarf_bias)
+/* For the caller to free: the address of each section of DEBUG, whose allocated sections stand
+ * for those of BINARY, in order. */
+static uint64_t *match_sections(const struct image *binary, const struct image *debug,
+                                size_t *count)
+{
+    elf_getshdrnum(debug->elf, count);
+    uint64_t *addresses = xcalloc(*count, sizeof *addresses);
+    struct image_section ours = {0};
+    for (struct image_section theirs = {0}; image_next_section(debug, &theirs);) {
+        if (!(theirs.header.sh_flags & SHF_ALLOC))
+            continue;
+        while (image_next_section(binary, &ours) && !(ours.header.sh_flags & SHF_ALLOC)) {
+        }
+        if (!ours.handle)
+            break;
+        addresses[elf_ndxscn(theirs.handle)] = ours.header.sh_addr;
+    }
+    return addresses;
+}
+
+Elf *set_member_relocate(struct set_member *member, const struct image *binary,
+                         const struct image *debug, int descriptor, uint64_t *dwarf_bias)
 {
     member->debug_descriptor = descriptor;
+    AUTO_FREE uint64_t *addresses =
+        descriptor < 0 ? NULL : match_sections(binary, debug, &member->debug_section_count);
+    member->debug_addresses = addresses;
     Dwarf *dwarf = dwfl_module_getdwarf(member->handle, dwarf_bias);
     if (member->debug_descriptor >= 0)
         close(member->debug_descriptor);
     member->debug_descriptor = -1;
+    member->debug_section_count = 0;
     return dwarf ? dwarf_getelf(dwarf) : NULL;
 }

@@ -19,7 +19,11 @@ struct set_member {
     struct file_stamp stamp; /* Of its file when the set was made; zero if that was not known. */
     struct image found;
     bool has_failed;
+
+    /* For libdwfl to ask for, while it relocates a debug file. */
     int debug_descriptor;
+    const uint64_t *debug_addresses;
+    size_t debug_section_count;
 };
 
 typedef typeof(dwfl_linux_proc_find_elf) set_file_finder;
@@ -66,6 +70,8 @@ bool set_member_is_dumped(const struct set_member *member);
 /* As far as the set knows it; else empty. */
 struct text set_member_build_id(const struct set_member *member);
 
-/* Has libdwfl relocate the DWARF of a relocatable MEMBER: its own, or if DESCRIPTOR is not -1,
- * that in its debug file. Takes DESCRIPTOR over. Returns the file, or NULL. */
-Elf *set_member_relocate(struct set_member *member, int descriptor, uint64_t *dwarf_bias);
+/* Has libdwfl relocate the DWARF of a relocatable MEMBER, whose file is BINARY: its own, or if
+ * DESCRIPTOR is not -1, that in the file DEBUG. Takes DESCRIPTOR over. Returns the file, or NULL.
+ */
+Elf *set_member_relocate(struct set_member *member, const struct image *binary,
+                         const struct image *debug, int descriptor, uint64_t *dwarf_bias);

@@ -12,6 +12,7 @@ struct named_symbol {
 
 struct symbol_names {
     struct table by_name;
+    const struct named_symbol *all;
 };
 
 struct spelling_job {
@@ -22,7 +23,7 @@ struct spelling_job {
     uint64_t *hashes;
 };
 
-static struct text without_version(struct text name)
+struct text symbol_without_version(struct text name)
 {
     return text_take_field(&name, '@');
 }
@@ -35,7 +36,7 @@ static void spell_part(void *context, size_t part, struct worker *worker)
     const size_t end = MIN((part + 1) * SYMBOLS_PER_PART, job->symbols->count);
     for (size_t i = part * SYMBOLS_PER_PART; i < end; i++) {
         const struct symbol *symbol = &job->symbols->all[i];
-        struct text name = without_version(text_of(symbol->name.text));
+        struct text name = symbol_without_version(text_of(symbol->name.text));
         if (job->how != DEMANGLE_NONE) {
             mangled.count = spelt.count = 0;
             buffer_add(&mangled, name);
@@ -61,6 +62,7 @@ struct symbol_names *symbol_names_create(const struct symbols *symbols, enum dem
 
     /* Backwards, each taking the head of its list, so that the lists end up in order. */
     struct symbol_names *names = ARENA_ZEROS(arena, struct symbol_names, 1);
+    names->all = job.named;
     table_reserve(&names->by_name, symbols->count, arena);
     for (size_t i = symbols->count; i-- > 0;) {
         struct named_symbol *own = &job.named[i];
@@ -78,14 +80,19 @@ struct symbol_names *symbol_names_create(const struct symbols *symbols, enum dem
 
 const struct symbol_match *symbol_names_find(const struct symbol_names *names, struct text name)
 {
-    name = without_version(name);
+    name = symbol_without_version(name);
     const struct named_symbol *head = table_find_text(&names->by_name, text_hash(name), name);
     return head ? &head->match : NULL;
 }
 
+struct text symbol_names_spelling(const struct symbol_names *names, size_t index)
+{
+    return names->all[index].name;
+}
+
 const struct symbol *symbol_match_choose(const struct symbol_match *first, struct text name)
 {
-    const struct text version = text_after(name, without_version(name).size);
+    const struct text version = text_after(name, symbol_without_version(name).size);
     const struct symbol *fallback = first && version.size == 0 ? first->symbol : NULL;
     for (const struct symbol_match *match = first; match; match = match->next) {
         const struct text own = text_of(strchrnul(match->symbol->name.text, '@'));

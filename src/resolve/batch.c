@@ -11,8 +11,6 @@ enum {
     USUAL_LIMIT = 200 * 1000,
     LARGE_LIMIT = 1200 * 1000,
     LARGE_SOURCE_SIZE = 32 * MIB,
-    /* A line takes memory however short it is. */
-    MAX_LINES = 250 * 1000,
 
     /* About what a batch of the usual size is going to need. */
     USUAL_MEMORY = 8 * MIB,
@@ -20,7 +18,8 @@ enum {
 
 void batch_init(struct batch *batch, struct needs needs, struct catalog *catalog)
 {
-    *batch = (struct batch){needs, catalog, catalog->loader.worker, .limit = FIRST_LIMIT};
+    *batch = (struct batch){needs, catalog, catalog->loader.worker, .limit = FIRST_LIMIT,
+                            .is_crowded = &catalog->loader.in_batch.is_crowded};
 }
 
 void batch_make_room(struct batch *batch)
@@ -50,7 +49,7 @@ static void anticipate(void *module, struct worker *worker)
         memory_warm(USUAL_MEMORY);
 }
 
-static void settle_limit(struct batch *batch)
+void batch_settle_limit(struct batch *batch)
 {
     struct module *largest = NULL;
     uint64_t size = 0;
@@ -69,14 +68,6 @@ static void settle_limit(struct batch *batch)
     }
 }
 
-bool batch_go_on(struct batch *batch)
-{
-    if (batch->requests.count >= batch->limit && !batch->is_long)
-        settle_limit(batch);
-    return batch->requests.count < batch->limit && batch->stacks.lines.count < MAX_LINES &&
-           !catalog_is_full(batch->catalog);
-}
-
 void batch_clear(struct batch *batch)
 {
     if (batch->head_start.work)
@@ -90,7 +81,8 @@ void batch_clear(struct batch *batch)
                             .request_memory = batch->request_memory,
                             .requests = batch->requests,
                             .stacks = batch->stacks,
-                            .limit = FIRST_LIMIT};
+                            .limit = FIRST_LIMIT,
+                            .is_crowded = batch->is_crowded};
     struct stacks *stacks = &batch->stacks;
     batch->requests.count = 0;
     stacks->sites.count = stacks->frames.count = stacks->all.count = stacks->lines.count = 0;

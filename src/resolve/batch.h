@@ -55,6 +55,7 @@ struct batch {
     /* While it fills. */
     size_t limit; /* With so many requests, it is time to see whether it is full. */
     bool is_long;
+    const bool *is_crowded; /* Whether it has loaded as many modules as it may. */
     VECTOR(struct group) groups;
     struct table groups_by_module;
     const struct module *last_module;
@@ -76,29 +77,46 @@ void batch_clear(struct batch *batch);
 void batch_make_room(struct batch *batch);
 void batch_enlist(struct batch *batch, struct module *module);
 
-/* Returns the index of the request. */
-static inline uint32_t batch_add(struct batch *batch, struct request request)
+/* Adds a request for the code at a PLACEMENT. The result lasts until the next is added. */
+static inline struct request *batch_add(struct batch *batch, struct placement placement,
+                                        struct text input)
 {
+    const bool has_group = ref_holds(placement.ref, placement.address);
+    if (has_group && placement.ref->module != batch->last_module)
+        batch_enlist(batch, placement.ref->module);
     if (batch->requests.count == batch->requests.capacity)
         batch_make_room(batch);
-    if (!request.is_bad && ref_holds(request.ref, request.address)) {
-        if (request.ref->module != batch->last_module)
-            batch_enlist(batch, request.ref->module);
-        request.slot = batch->last_group;
-        batch->groups.items[request.slot - 1].asks_locals |= request.question == ASK_LOCALS;
-    }
-    batch->requests.items[batch->requests.count] = request;
-    return (uint32_t)batch->requests.count++;
+    struct request *request = &batch->requests.items[batch->requests.count++];
+    *request = (struct request){placement.ref, placement.address, placement.shown, input,
+                                .slot = has_group ? batch->last_group : 0};
+    return request;
 }
 
-static inline struct request request_for(struct placement placement, struct text input)
+/* Adds one for INPUT that was not understood. It may still have named a module. */
+static inline void batch_add_bad(struct batch *batch, const struct module_ref *ref,
+                                 struct text input)
 {
-    return (struct request){placement.ref, placement.address, placement.shown, .input = input};
+    struct request *request = batch_add(batch, (struct placement){0}, input);
+    request->ref = ref;
+    request->is_bad = true;
 }
 
-/* Gives SITE, which must last as long as the batch, its number. */
-static inline void batch_add_site(struct batch *batch, struct site *site)
+static inline void batch_set_question(struct batch *batch, struct request *request,
+                                      enum question question)
 {
+    request->question = (uint8_t)question;
+    if (question == ASK_LOCALS && request->slot)
+        batch->groups.items[request->slot - 1].asks_locals = true;
+}
+
+/* Gives SITE, which must last as long as the batch, its number; and unless its PLACEMENT is NULL,
+ * a request. */
+static inline void batch_add_site(struct batch *batch, struct site *site,
+                                  const struct placement *placement)
+{
+    site->request = placement ? (uint32_t)batch->requests.count : NO_REQUEST;
+    if (placement)
+        batch_add(batch, *placement, site->address);
     site->number = (uint32_t)batch->stacks.sites.count;
     VECTOR_PUSH(&batch->stacks.memory, &batch->stacks.sites, site);
 }
@@ -124,6 +142,15 @@ static inline void batch_add_line(struct batch *batch, struct text raw, size_t t
                 (struct stack_line){raw, (uint32_t)text_size, (uint32_t)stacks->frames.count});
 }
 
-/* Returns whether the batch may take more. Once it is long, this settles how long it may get,
- * and lets another thread start on its largest module. */
-bool batch_go_on(struct batch *batch);
+/* Settles how long a long batch may get, and lets another thread start on its largest module. */
+void batch_settle_limit(struct batch *batch);
+
+/* Returns whether the batch may take more. */
+static inline bool batch_go_on(struct batch *batch)
+{
+    const size_t max_lines = 250000; /* A line takes memory however short it is. */
+    if (batch->requests.count >= batch->limit && !batch->is_long)
+        batch_settle_limit(batch);
+    return batch->requests.count < batch->limit && batch->stacks.lines.count < max_lines &&
+           !*batch->is_crowded;
+}

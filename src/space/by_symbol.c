@@ -1,13 +1,12 @@
 #include "space/by_symbol.h"
 
 static const struct symbol *find_given(struct module *module, const struct raw_frame *frame,
-                                       bool may_demangle, struct worker *worker)
+                                       enum demangling how, struct worker *worker)
 {
     if (!module || !module_prepare(module))
         return NULL;
     const struct symbol_match *first =
-        may_demangle ? module_find_symbols_anyhow(module, frame->name)
-                     : module_find_symbols(module, frame->name, DEMANGLE_NONE);
+        symbol_names_find(module_symbol_names(module, how), frame->name);
     const struct symbol *sized =
         first && frame->has_size
             ? symbol_match_with_size(first, frame->size, module_symbols(module, worker))
@@ -15,28 +14,48 @@ static const struct symbol *find_given(struct module *module, const struct raw_f
     return sized ?: symbol_match_choose(first, frame->name);
 }
 
-struct placement place_by_given_symbol(struct placer *placer, const struct module_ref *ref,
-                                       struct space *space, const struct raw_frame *frame,
-                                       uint64_t back)
+static struct placement at_symbol(const struct module_ref *ref, const struct symbol *symbol,
+                                  const struct raw_frame *frame, uint64_t back)
 {
-    /* Any module's mangled name comes before another's demangled one, which is dearer to try. */
-    const size_t count = ref ? 1 : space_count(space);
-    for (size_t try = 0; try < 2 * count; try++) {
-        const struct module_ref *own = ref ?: space_module(space, try % count);
-        const struct symbol *symbol = find_given(own->module, frame, try >= count, placer->worker);
-        if (!symbol)
-            continue;
-        const uint64_t address = symbol->address + frame->number;
-        return (struct placement){
-            own, address, ref ? address : space_address(space, try % count, address),
-            symbol->size && frame->number >= symbol->size + back ? PLACED_OUTSIDE : PLACED};
-    }
+    const uint64_t address = symbol->address + frame->number;
+    const bool is_outside = symbol->size && frame->number >= symbol->size + back;
+    return (struct placement){ref, address, address, is_outside ? PLACED_OUTSIDE : PLACED};
+}
 
+struct placement place_by_given_symbol(struct placer *placer, const struct module_ref *ref,
+                                       const struct raw_frame *frame, uint64_t back)
+{
+    for (enum demangling how = 0; how < DEMANGLING_COUNT; how++) {
+        const struct symbol *symbol = symbol_may_read_as(frame->name, how)
+                                          ? find_given(ref->module, frame, how, placer->worker)
+                                          : NULL;
+        if (symbol)
+            return at_symbol(ref, symbol, frame, back);
+    }
     /* Any address will do for a file that has changed, which answers for none. */
-    const struct module_ref *only = ref ?: space_only_module(space);
-    if (only && module_changed_file(only->module))
-        return (struct placement){only, only->low + back, .outcome = PLACED};
+    if (module_changed_file(ref->module))
+        return (struct placement){ref, ref->low + back, .outcome = PLACED};
     return (struct placement){ref, .outcome = NO_SUCH_SYMBOL};
+}
+
+struct placement place_by_symbol_in_space(struct placer *placer, struct space *space,
+                                          const struct raw_frame *frame, uint64_t back)
+{
+    const size_t count = space_count(space);
+    for (enum demangling how = 0; how < DEMANGLING_COUNT; how++) {
+        if (!symbol_may_read_as(frame->name, how))
+            continue;
+        for (size_t i = space_first_with_symbol(space, frame->name, how); i < count; i++) {
+            const struct module_ref *ref = space_module(space, i);
+            const struct symbol *symbol = find_given(ref->module, frame, how, placer->worker);
+            if (!symbol)
+                continue;
+            struct placement placement = at_symbol(ref, symbol, frame, back);
+            placement.shown = space_address(space, i, placement.address);
+            return placement;
+        }
+    }
+    return (struct placement){.outcome = NO_SUCH_SYMBOL};
 }
 
 struct placement place_by_logged_symbol(struct placer *placer, const struct module_ref *ref,
@@ -44,7 +63,7 @@ struct placement place_by_logged_symbol(struct placer *placer, const struct modu
 {
     struct module *module = ref->module;
     const struct symbol_match *first =
-        module_prepare(module) ? module_find_symbols_anyhow(module, frame->name) : NULL;
+        module_prepare(module) ? module_find_symbols(module, frame->name) : NULL;
     const struct symbol *found =
         first && frame->has_size
             ? symbol_match_with_size(first, frame->size, module_symbols(module, placer->worker))

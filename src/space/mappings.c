@@ -103,10 +103,8 @@ void mappings_name(struct mappings *mappings, struct load *load)
     *node = &load->claim;
 }
 
-void mappings_add(struct mappings *mappings, struct mapping mapping)
+static void replace_range(struct mappings *mappings, struct mapping mapping)
 {
-    if (mapping.start >= mapping.end)
-        return;
     for (void **node; (node = tfind(&mapping, &mappings->by_address, compare_ranges));) {
         struct mapping *old = *node;
         tdelete(old, &mappings->by_address, compare_ranges);
@@ -116,6 +114,12 @@ void mappings_add(struct mappings *mappings, struct mapping mapping)
         release_range(old);
     }
     insert_range(mappings, mapping);
+}
+
+void mappings_add(struct mappings *mappings, struct mapping mapping)
+{
+    if (mapping.start < mapping.end)
+        replace_range(mappings, mapping);
     mappings_name(mappings, mapping.load);
 }
 
@@ -135,7 +139,7 @@ struct load *mappings_called(const struct mappings *mappings, const struct modul
 static void copy_range(const void *node, VISIT visit, void *copy)
 {
     if (visit == postorder || visit == leaf)
-        insert_range(copy, **(struct mapping *const *)node);
+        replace_range(copy, **(struct mapping *const *)node);
 }
 
 static void copy_name(const void *node, VISIT visit, void *copy)
@@ -144,12 +148,10 @@ static void copy_name(const void *node, VISIT visit, void *copy)
         mappings_name(copy, load_of(*(void *const *)node));
 }
 
-struct mappings mappings_copy(const struct mappings *mappings)
+void mappings_add_all(struct mappings *mappings, const struct mappings *newer)
 {
-    struct mappings copy = {0};
-    twalk_r(mappings->by_address, copy_range, &copy);
-    twalk_r(mappings->by_name, copy_name, &copy);
-    return copy;
+    twalk_r(newer->by_address, copy_range, mappings);
+    twalk_r(newer->by_name, copy_name, mappings);
 }
 
 void mappings_clear(struct mappings *mappings)

@@ -61,5 +61,5 @@ struct load *mappings_called(const struct mappings *mappings, const struct modul
 /* Whether two claims give the same name. */
 bool claims_share_name(const struct module_claim *a, const struct module_claim *b);
 
-struct mappings mappings_copy(const struct mappings *mappings);
+void mappings_add_all(struct mappings *mappings, const struct mappings *newer);
 void mappings_clear(struct mappings *mappings);

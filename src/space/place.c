@@ -82,9 +82,8 @@ static struct placement in_module(struct placer *placer, const struct module_ref
     if (frame->kind == NUMBER_SECTION_OFFSET)
         return in_section(ref, frame);
     if (is_named)
-        return frame->module.producer == BY_LOG
-                   ? place_by_logged_symbol(placer, ref, frame)
-                   : place_by_given_symbol(placer, ref, NULL, frame, back);
+        return frame->module.producer == BY_LOG ? place_by_logged_symbol(placer, ref, frame)
+                                                : place_by_given_symbol(placer, ref, frame, back);
     uint64_t address = frame->number - back;
     const bool is_placed = frame->kind == NUMBER_ADDRESS || convert(ref->module, frame, &address);
     return (struct placement){ref, address + back, frame->number, is_placed ? PLACED : UNPLACED};
@@ -99,7 +98,7 @@ static struct placement in_space(struct placer *placer, struct space *space,
     if (frame->kind == NUMBER_SECTION_OFFSET)
         return (struct placement){.outcome = NEEDS_ONE_MODULE};
     if (frame->kind == NUMBER_SYMBOL_OFFSET)
-        return place_by_given_symbol(placer, NULL, space, frame, back);
+        return place_by_symbol_in_space(placer, space, frame, back);
 
     uint64_t address = frame->number - back;
     const struct module_ref *ref = space_find(space, &address);
@@ -177,7 +176,7 @@ static bool returns_from_signal(const struct placement *placement)
            module_returns_from_signal(ref->module, placement->address);
 }
 
-struct placement place(struct placer *placer, const struct raw_frame *frame)
+struct placement place_any(struct placer *placer, const struct raw_frame *frame)
 {
     const bool is_return =
         frame->is_return == RETURN_YES ||
@@ -217,6 +216,10 @@ uint64_t placer_revision(const struct placer *placer)
 
 void placer_pin(struct placer *placer, struct module_claim *claim)
 {
+    if (claim->kind == MODULE_UNNAMED) {
+        claim->pinned = chooser_program(&placer->chooser);
+        return;
+    }
     const struct module_ref *ref = choose(&placer->chooser, claim, 0);
     if (!ref->module)
         return;

@@ -17,7 +17,18 @@
 
 struct placer;
 
-struct placement place(struct placer *placer, const struct raw_frame *frame);
+struct placement place_any(struct placer *placer, const struct raw_frame *frame);
+
+/* Most input is a plain address in a file that an option names, and must not pay for the rest. */
+static inline struct placement place(struct placer *placer, const struct raw_frame *frame)
+{
+    const struct module_ref *pinned = frame->module.pinned;
+    if (pinned && (frame->kind == NUMBER_ADDRESS ||
+                   (frame->kind == NUMBER_OBJECT_ADDRESS && !pinned->is_relocatable)))
+        return (struct placement){pinned, frame->number - (frame->is_return == RETURN_YES),
+                                  frame->number, PLACED};
+    return place_any(placer, frame);
+}
 
 /* These tell it what the input says of processes: see processes.h. */
 void placer_map(struct placer *placer, const struct raw_mapping *mapping);
@@ -27,7 +38,7 @@ void placer_exec(struct placer *placer, int64_t process);
 /* While this stays the same within a batch, so does the placement of a NUMBER_SAMPLED. */
 uint64_t placer_revision(const struct placer *placer);
 
-/* For a CLAIM that an option makes: opens its module, if it can, and pins it for good. */
+/* For a CLAIM that an option makes: if it has one module that can be opened, pins that for good. */
 void placer_pin(struct placer *placer, struct module_claim *claim);
 
 /* Exits with a message unless the options name one module, which has the section NAME. */

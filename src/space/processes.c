@@ -9,10 +9,12 @@ enum {
     HISTORY_LENGTH = 256,
 };
 
-/* A child shares its parent's until either maps something: most just call exec. */
+/* A fork copies nothing. Parent and child share their mappings, and whichever maps something new
+ * puts it in a layer of its own on top. */
 struct address_space {
     uint32_t references;
     struct mappings mappings;
+    struct address_space *below;
 };
 
 struct process {
@@ -32,11 +34,46 @@ struct history {
 
 static void release_space(struct processes *processes, struct address_space *space)
 {
-    if (--space->references == 0) {
+    while (space && --space->references == 0) {
+        struct address_space *below = space->below;
         processes->mapping_count -= space->mappings.count;
         mappings_clear(&space->mappings);
         free(space);
+        space = below;
     }
+}
+
+/* Merges layers until each is less than half of the one below, so that there are few. */
+static void settle(struct processes *processes, struct address_space *space)
+{
+    for (struct address_space *below;
+         (below = space->below) && 2 * space->mappings.count >= below->mappings.count;) {
+        struct mappings merged = {0};
+        mappings_add_all(&merged, &below->mappings);
+        mappings_add_all(&merged, &space->mappings);
+        processes->mapping_count += merged.count - space->mappings.count;
+        mappings_clear(&space->mappings);
+        space->mappings = merged;
+        if ((space->below = below->below))
+            space->below->references++;
+        release_space(processes, below);
+    }
+}
+
+static const struct mapping *find_address(const struct address_space *space, uint64_t address)
+{
+    const struct mapping *mapping = NULL;
+    for (; space && !mapping; space = space->below)
+        mapping = mappings_at(&space->mappings, address);
+    return mapping;
+}
+
+static struct load *find_name(const struct address_space *space, const struct module_claim *claim)
+{
+    struct load *load = NULL;
+    for (; space && !load; space = space->below)
+        load = mappings_called(&space->mappings, claim);
+    return load;
 }
 
 static void forget_task(void *record)
@@ -115,10 +152,8 @@ void processes_map(struct processes *processes, const struct raw_mapping *raw)
 {
     struct process *process = join(processes, raw->thread, process_of(processes, raw->process));
     if (process->space->references > 1) {
-        process->space->references--;
-        process->space =
-            MEMORY_NEW(struct address_space, 1, mappings_copy(&process->space->mappings));
-        processes->mapping_count += process->space->mappings.count;
+        settle(processes, process->space);
+        process->space = MEMORY_NEW(struct address_space, 1, .below = process->space);
     }
 
     /* An anchor's address is moved by as much as all the others. */
@@ -155,7 +190,7 @@ void processes_exec(struct processes *processes, int64_t process)
 const struct mapping *processes_mapping_at(struct processes *processes, int64_t task,
                                            uint64_t address)
 {
-    return mappings_at(&process_of(processes, task)->space->mappings, address);
+    return find_address(process_of(processes, task)->space, address);
 }
 
 /* The mapping that holds ADDRESS, if all the processes that have one agree; or NULL. */
@@ -191,11 +226,11 @@ static struct load *assume_load(struct processes *processes, struct mappings *ma
 struct mapping processes_load_for(struct processes *processes, int64_t task,
                                   const struct module_claim *claim, uint64_t address)
 {
-    struct mappings *mappings = &process_of(processes, task)->space->mappings;
-    const struct mapping *mapping = mappings_at(mappings, address);
+    struct address_space *space = process_of(processes, task)->space;
+    const struct mapping *mapping = find_address(space, address);
     if (mapping && claims_share_name(&mapping->load->claim, claim))
         return *mapping;
-    struct load *load = mappings_called(mappings, claim);
+    struct load *load = find_name(space, claim);
     if (load && !load->is_assumed)
         return (struct mapping){.load = load};
 
@@ -203,5 +238,6 @@ struct mapping processes_load_for(struct processes *processes, int64_t task,
         processes->histories.weight ? cache_find(&processes->histories, claim->name) : NULL;
     if ((mapping = agreed_mapping(history, address)))
         return *mapping;
-    return (struct mapping){.load = load ?: assume_load(processes, mappings, *claim, history)};
+    return (struct mapping){.load =
+                                load ?: assume_load(processes, &space->mappings, *claim, history)};
 }

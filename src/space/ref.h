@@ -25,6 +25,7 @@ struct module_ref {
     /* The module's facts again, since each request needs them. */
     uint32_t address_width;
     uint64_t low, high;
+    bool is_relocatable;
 };
 
 /* Without a NAME, it goes by the module's path. */

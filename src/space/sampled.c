@@ -59,8 +59,7 @@ static struct address_set by_number(const struct trial *trial)
     if (frame->task == KERNEL_TASK) {
         const struct text name = mapping->load->anchor;
         const struct symbol_match *anchor =
-            is_mapped && name.size ? module_find_symbols(trial->ref->module, name, DEMANGLE_NONE)
-                                   : NULL;
+            is_mapped && name.size ? module_find_symbols(trial->ref->module, name) : NULL;
         if (anchor)
             add_if_code(&set, trial, frame->number + mapping->shift + anchor->address);
     } else if (frame->has_file_offset) {
@@ -155,8 +154,7 @@ static enum verdict find_address(const struct trial *trial, uint64_t *address)
     if (frame->name.size && !(has_build_id && set.count == 1)) {
         if (text_ends_with(frame->name, TEXT("@plt")))
             return UNKNOWN;
-        const struct symbol_match *match =
-            module_find_symbols_anyhow(trial->ref->module, frame->name);
+        const struct symbol_match *match = module_find_symbols(trial->ref->module, frame->name);
         if (!match) {
             set = has_guess ? (struct address_set){{guess}, 1} : set;
             *address = set.items[0];

@@ -17,6 +17,15 @@ struct space_module {
     uint64_t batch_number; /* The last that asked for it. */
 };
 
+/* For the hash of each name, the first module that has one with it. That is only where to start
+ * looking, so no name need be kept, and modules are free to load their symbols anew. */
+struct symbol_directory {
+    struct table first_module;
+    size_t module_count; /* So many are in it. */
+    struct retry retry;  /* For starting again, in case a debug file has brought more symbols. */
+    struct arena arena;
+};
+
 struct space {
     struct loader *loader;
     struct module_set *set; /* NULL for one file. */
@@ -25,6 +34,7 @@ struct space {
     uint8_t class; /* Of a core dump. */
     struct table by_name;
     struct arena arena;
+    struct symbol_directory symbols[DEMANGLING_COUNT];
 };
 
 static struct space *space_of_module(struct catalog *catalog, struct module *module)
@@ -155,6 +165,39 @@ const struct module_ref *space_module_named(struct space *space, struct text nam
     }
     const struct space_module *found = look_up(space, kernel_module_name(name, room));
     return found ? space_module(space, (size_t)(found - space->modules)) : NULL;
+}
+
+static void add_symbols(struct space *space, struct symbol_directory *directory,
+                        enum demangling how)
+{
+    const size_t index = directory->module_count++;
+    struct module *module = space_module(space, index)->module;
+    if (!module || !module_prepare(module))
+        return;
+    const struct symbol_names *names = module_symbol_names(module, how);
+    for (size_t i = module_symbols(module, space->loader->worker)->count; i-- > 0;) {
+        const uint64_t hash = text_hash(symbol_names_spelling(names, i));
+        if (!table_find(&directory->first_module, hash))
+            table_add(&directory->first_module, hash, &space->modules[index], &directory->arena);
+    }
+}
+
+size_t space_first_with_symbol(struct space *space, struct text name, enum demangling how)
+{
+    struct symbol_directory *directory = &space->symbols[how];
+    const uint64_t hash = text_hash(symbol_without_version(name));
+    const struct space_module *first = table_find(&directory->first_module, hash);
+    if (!first && directory->module_count == space->count && retry_is_due(directory->retry)) {
+        arena_destroy(&directory->arena);
+        *directory = (struct symbol_directory){0};
+    }
+    for (const double started = first ? 0 : clock_seconds();
+         !first && directory->module_count < space->count;
+         directory->retry = retry_after(started)) {
+        add_symbols(space, directory, how);
+        first = table_find(&directory->first_module, hash);
+    }
+    return first ? (size_t)(first - space->modules) : space->count;
 }
 
 const struct module_ref *space_find(struct space *space, uint64_t *address)

@@ -36,6 +36,10 @@ const struct module_ref *space_module(struct space *space, size_t index);
 /* The one that the kernel would call NAME; or NULL. */
 const struct module_ref *space_module_named(struct space *space, struct text name);
 
+/* The number of a module before which none has a symbol that reads as NAME when spelt HOW;
+ * the count, if none has. Modules are read only as far as that. */
+size_t space_first_with_symbol(struct space *space, struct text name, enum demangling how);
+
 /* The module at *ADDRESS, which becomes the module's address; or NULL. */
 const struct module_ref *space_find(struct space *space, uint64_t *address);
 

@@ -8,13 +8,14 @@ import sys
 from pathlib import Path
 
 sys.dont_write_bytecode = True
+import churn
 import corpus
 import interfaces
 import peers
 import profiles
 import scale
 
-PARTS = {"peers": peers, "interfaces": interfaces, "scale": scale, "profiles": profiles}
+PARTS = {"peers": peers, "interfaces": interfaces, "scale": scale, "profiles": profiles, "churn": churn}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("program", type=Path)

@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
-"""A debuginfod server on loopback that gives one answer to everything. Prints its port.
+"""A debuginfod server on loopback that misbehaves. Prints its port.
 
-usage: bad_server.py silent | serve FILE | slow FILE
+usage: bad_server.py silent | serve FILE | slow FILE | silent-for PREFIX...
+
+The last is silent for build IDs with those prefixes, and serves N.debug for any other that starts with N.
 """
 
 import http.server
@@ -12,10 +14,11 @@ from pathlib import Path
 
 class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
-        if sys.argv[1] == "silent":
+        build_id = self.path.split("/")[2]
+        if sys.argv[1] == "silent" or (sys.argv[1] == "silent-for" and build_id.startswith(tuple(sys.argv[2:]))):
             time.sleep(60)
             return
-        body = Path(sys.argv[2]).read_bytes()
+        body = Path(f"{int(build_id[:2])}.debug" if sys.argv[1] == "silent-for" else sys.argv[2]).read_bytes()
         self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()

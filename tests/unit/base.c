@@ -1,5 +1,6 @@
 /* Seeded properties of the building blocks, each against the plainest way to the same result. */
 #include "base/buffer.h"
+#include "base/cache.h"
 #include "base/cursor.h"
 #include "base/range_map.h"
 #include "random.h"
@@ -106,11 +107,60 @@ static void the_cursor_reads_either_order_and_stops_at_the_end(void **state)
     }
 }
 
+static void texts_that_share_a_hash_stay_apart(void **state)
+{
+    (void)state;
+    enum { COUNT = 200 };
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        uint64_t random = seed, numbers[COUNT];
+        struct text records[COUNT];
+        bool is_there[COUNT] = {0};
+        struct arena arena = {0};
+        struct table table = {0};
+        for (size_t i = 0; i < COUNT; i++) {
+            numbers[i] = i;
+            records[i] = TEXT_OF_OBJECT(numbers[i]);
+        }
+        for (size_t step = 0; step < 2000; step++) {
+            const size_t chosen = random_below(&random, COUNT);
+            if ((is_there[chosen] = !is_there[chosen]))
+                table_add(&table, chosen % 23, &records[chosen], &arena);
+            else
+                table_remove(&table, chosen % 23, &records[chosen]);
+            for (uint64_t i = 0; i < COUNT; i++)
+                assert_ptr_equal(table_find_text(&table, i % 23, TEXT_OF_OBJECT(i)),
+                                 is_there[i] ? &records[i] : NULL);
+        }
+        arena_destroy(&arena);
+    }
+}
+
+static void a_cache_keeps_the_latest_used(void **state)
+{
+    (void)state;
+    enum { KEYS = 40, LIMIT = 15 };
+    uint64_t random = 1, last_used[KEYS] = {0};
+    struct cache cache;
+    cache_init(&cache, sizeof(uint64_t), LIMIT, NULL);
+    for (uint64_t step = 1; step < 5000; step++) {
+        const uint64_t key = random_below(&random, KEYS);
+        size_t newer = 0;
+        for (size_t other = 0; other < KEYS; other++)
+            newer += last_used[other] > last_used[key];
+        uint64_t *record = cache_get(&cache, TEXT_OF_OBJECT(key));
+        assert_int_equal(*record, newer < LIMIT ? last_used[key] : 0);
+        *record = last_used[key] = step;
+    }
+    cache_destroy(&cache);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sorting_is_stable),
         cmocka_unit_test(the_first_range_answers_until_it_says),
+        cmocka_unit_test(texts_that_share_a_hash_stay_apart),
+        cmocka_unit_test(a_cache_keeps_the_latest_used),
         cmocka_unit_test(numbers_print_as_printf_has_them),
         cmocka_unit_test(the_cursor_reads_either_order_and_stops_at_the_end),
     };

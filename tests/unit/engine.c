@@ -123,9 +123,10 @@ static void batches_agree_with_the_reference(void **state)
         const uint64_t start =
             text->start + random_below(&subject->random, text->end - text->start - span + 1);
         for (size_t left = 1 + random_below(&subject->random, MAX_BATCH_SIZE); left > 0; left--)
-            batch_add(&batch,
-                      (struct request){.ref = &ref,
-                                       .address = start + random_below(&subject->random, span)});
+            batch_add(
+                &batch,
+                (struct placement){&ref, .address = start + random_below(&subject->random, span)},
+                TEXT(""));
         /* A module that has been consumed must answer again as if it were new. */
         batch.is_last = round % ROUNDS_PER_LIFE == 0;
         batch_resolve(&batch);

@@ -33,7 +33,7 @@ static void refuse(const struct list_line *at, const struct module_ref *ref, con
     message_error(at->list->messages, "%s:%" PRIu64 ": %s '%.*s%s'%s%s", at->line->source,
                   at->line->number, problem, TEXT_ARGUMENTS(culprit), is_cut ? "..." : "",
                   option ? "; use " : "", option ?: "");
-    batch_add(at->batch, (struct request){.ref = ref, .input = at->text, .is_bad = true});
+    batch_add_bad(at->batch, ref, at->text);
 }
 
 static void add(const struct list_line *at, const struct raw_frame *frame, struct text input)
@@ -50,7 +50,7 @@ static void add(const struct list_line *at, const struct raw_frame *frame, struc
                         frame->kind == NUMBER_SYMBOL_OFFSET ? "contents of" : "section",
                         TEXT_ARGUMENTS(frame->name));
     if (placement.outcome <= UNPLACED)
-        batch_add(at->batch, request_for(placement, input));
+        batch_add(at->batch, placement, input);
     else
         refuse(at, frame->module.kind == MODULE_UNNAMED ? NULL : placement.ref,
                problems[placement.outcome], frame->name);
@@ -138,6 +138,7 @@ struct reader *list_reader_create(const struct reader_setup *setup)
                                      .base = rules->load_address};
     struct list_reader *list = MEMORY_NEW(struct list_reader, {take, .batch_size = LIST_BATCH_SIZE},
                                           setup->placer, setup->messages, number, number);
+    placer_pin(setup->placer, &list->bare_number.module);
     list->module_number.module.kind = MODULE_FILE;
     if (rules->section) {
         placer_require_section(setup->placer, rules->section);

@@ -30,17 +30,18 @@ static struct module_claim claim_of(struct text name)
 }
 
 /* NAME is NULL for the module of the option. */
-static void locate(struct llvm_reader *llvm, const struct text *name, struct request *request)
+static struct placement locate(struct llvm_reader *llvm, const struct text *name, uint64_t number,
+                               enum question question)
 {
     struct raw_frame *frame = &llvm->frame;
-    frame->number = request->shown - llvm->rules->adjustment;
-    frame->kind = llvm->rules->from_module_start  ? NUMBER_FROM_BASE
-                  : request->question == ASK_DATA ? NUMBER_ADDRESS
-                                                  : NUMBER_OBJECT_ADDRESS;
+    frame->number = number - llvm->rules->adjustment;
+    frame->kind = llvm->rules->from_module_start ? NUMBER_FROM_BASE
+                  : question == ASK_DATA         ? NUMBER_ADDRESS
+                                                 : NUMBER_OBJECT_ADDRESS;
     frame->module = name ? claim_of(*name) : llvm->fallback_claim;
-    const struct placement placement = place(llvm->placer, frame);
-    request->ref = placement.ref;
-    request->address = placement.address;
+    struct placement placement = place(llvm->placer, frame);
+    placement.shown = number;
+    return placement;
 }
 
 static void take(struct reader *reader, const struct line *line, struct batch *batch)
@@ -48,9 +49,8 @@ static void take(struct reader *reader, const struct line *line, struct batch *b
     struct llvm_reader *llvm = (struct llvm_reader *)reader;
     if (line->kind == LINE_CONTINUATION)
         return;
-    struct request request = {.input = line->text};
     struct text text = text_trim(line->text);
-    request.question = (uint8_t)take_command(&text);
+    const enum question question = take_command(&text);
     const bool has_command = text.size < text_trim(line->text).size;
 
     /* Later versions take a module on the line even if an option names one. */
@@ -58,21 +58,24 @@ static void take(struct reader *reader, const struct line *line, struct batch *b
     const struct text first = syntax_take_quotable(&rest);
     bool (*const parse)(struct text, uint64_t *) =
         llvm->rules->is_hex ? text_to_hex : text_to_number;
-    const bool names_module = llvm->fallback.size == 0 || !parse(first, &request.shown);
-    request.is_bad = names_module && !parse(text_take_word(&rest), &request.shown);
+    uint64_t number = 0;
+    const bool names_module = llvm->fallback.size == 0 || !parse(first, &number);
+    const bool is_request = !names_module || parse(text_take_word(&rest), &number);
 
-    if (request.is_bad && has_command) {
-        request.is_bad = false; /* A program that sends commands waits for a whole reply. */
-        request.shown = 0;
-    } else if (request.is_bad) {
-        struct text name = llvm->fallback.size ? llvm->fallback : first;
-        text_take(&name, TEXT("FILE:"));
-        request.ref = ARENA_NEW(&batch->arena, struct module_ref,
-                                .name = arena_text(&batch->arena, name).data);
-    } else {
-        locate(llvm, names_module ? &first : NULL, &request);
+    /* A program that sends commands waits for a whole reply, even to one that makes no sense. */
+    if (is_request || has_command) {
+        const struct placement placement =
+            is_request ? locate(llvm, names_module ? &first : NULL, number, question)
+                       : (struct placement){0};
+        batch_set_question(batch, batch_add(batch, placement, line->text), question);
+        return;
     }
-    batch_add(batch, request);
+    struct text name = llvm->fallback.size ? llvm->fallback : first;
+    text_take(&name, TEXT("FILE:"));
+    batch_add_bad(
+        batch,
+        ARENA_NEW(&batch->arena, struct module_ref, .name = arena_text(&batch->arena, name).data),
+        line->text);
 }
 
 struct reader *llvm_reader_create(const struct reader_setup *setup)

@@ -80,11 +80,8 @@ static bool add_frame(struct log_reader *log, struct crash_match *match, struct 
     const struct placement placement = place(log->placer, &frame);
     if (placement.outcome == NOT_A_FRAME)
         return false;
-    const struct text input = text_trim(match->whole);
-    struct site *site =
-        ARENA_NEW(&batch->arena, struct site, batch_add(batch, request_for(placement, input)),
-                  .address = input);
-    batch_add_site(batch, site);
+    struct site *site = ARENA_NEW(&batch->arena, struct site, .address = text_trim(match->whole));
+    batch_add_site(batch, site, &placement);
     batch_add_frame(batch, site, FRAME_PLAIN);
     return ref_module(placement.ref);
 }

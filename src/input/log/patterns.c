@@ -17,34 +17,48 @@ const char *const crash_field_names[FIELD_COUNT] = {
 #define FRAME "#(?<index>\\d++) "
 #define BUILD_ID "(?: \\(BuildId: " HEX("id") "\\))?"
 #define BRACKETED_PC "(?: )?\\[" PC "\\]"
-#define HEAD "(?:^|\\G)(?<head>.*?[^\\s()\"])"
+#define HEAD "\\G(?<head>.*?[^\\s()\"])"
 #define PATH "/[^\\s+]*+(?:.[^\\s+]*+)*?" /* Can end only before a blank or a plus. */
 #define MODULE_IN_BRACKETS "\\((?<module>" PATH "|[^\\s()]+?)(?: \\(deleted\\))?"
-#define FAULT "\\bip:?(?: )?" HEX("pc") " sp\\b.*? in (?<module>.+?)"
 #define KERNEL_SYMBOL "(?<![\\w.$])(?<symbol>[a-z_][\\w.$]*+)\\+" NUMBER "/0x" HEX("size")
 #define KERNEL_MODULE "(?: \\[(?<module>[\\w-]++)(?: " HEX("id") ")?\\])?"
-#define SEASTAR_FRAME "(?<![^\\s\"])(?:(?<module>/[^\\s+]++(?:\\+(?!0x)[^\\s+]*+)*+)\\+)?" NUMBER
-#define SEASTAR_REST "(?=(?: (?:/\\S+?\\+)?0x[[:xdigit:]]++)*+" BUILD_ID "\\s*+$)"
+#define FAULT                                                                                      \
+    "\\bip:?(?: )?" HEX("pc") " sp\\b" NO_LATER_START ".*? in " NO_LATER_START "(?<module>.+?)"
+
+/* No row may take time that is quadratic in the line. One that searches the rest of the line must
+ * not start again further on, where it could only fail again; */
+#define NO_LATER_START "(*COMMIT)"
+/* or else it must search only as far as the next frame, as in a trace that syslog has joined. */
+#define IN_FRAME "(?:(?!#012|#\\d++ (?:pc|0x)).)"
+
+/* seastar's frames go on to the end of the line. The first looks ahead to see that, and finds the
+ * build ID for all of them. */
+#define SEASTAR_FRAME                                                                              \
+    "(?<![^\\s\"])(?:(?<module>/[^\\s+\"]++(?:\\+(?!0x)[^\\s+\"]*+)*+)\\+)?" NUMBER
+#define SEASTAR_OTHERS "(?: (?:/\\S+?\\+)?0x[[:xdigit:]]++)*+"
+#define SEASTAR(start)                                                                             \
+    "(?:\\G(?!\\A) |" start "(?<first>))" SEASTAR_FRAME                                            \
+    "(?(<first>)(?:(?=" SEASTAR_OTHERS BUILD_ID "\\s*+$)|" SEASTAR_OTHERS "(*SKIP)(*FAIL)))"
 
 // clang-format off
 const struct crash_format crash_formats[] = {
     /* systemd-coredump */
-    {"dule ", "module (?<module>[^\\s,]++)(?: from [^#]*?)?(?: with build-id:? |, build-id=)"
-     HEX("id"),
+    {"module", "module (?<module>[^\\s,]++)(?: from (?:(?!module )[^#])*?)?"
+     "(?: with build-id:? |, build-id=)" HEX("id"),
      .meaning = TELLS_MODULE},
-    {"xecutable: /", "Executable: (?<module>/.*?)\\s*+$", .meaning = TELLS_MODULE},
+    {"executable:", "Executable: (?<module>/(?:\\s*+\\S++)*+)", .meaning = TELLS_MODULE},
 
     /* The kernel: "CPU: 1 PID: 7 Comm: sh Not tainted 6.1.0-9-amd64 #1 BUILD-ID" */
-    {"inted",
-     "tainted.*? (?<release>\\d++\\.\\d[\\w.+~-]*+) #(?:.* (?<id>[[:xdigit:]]{40})\\s*+$)?",
+    {"tainted", "tainted" NO_LATER_START
+     ".*? (?<release>\\d++\\.\\d[\\w.+~-]*+) #(?:.*\\s(?<id>[[:xdigit:]]{40})\\s*+$|.*+)",
      .meaning = TELLS_KERNEL},
 
     /* seastar */
-    {"ktrace", "backtrace(?::|\\s*+$)", .meaning = TELLS_BACKTRACE},
+    {"backtrace", "backtrace(?::|\\s*+$)", .meaning = TELLS_BACKTRACE},
 
     /* LLVM's symbolizer markup */
     {"{{{", "\\{{3}reset\\}{3}", .meaning = TELLS_MARKUP_RESET},
-    {"{{{", "\\{{3}module:(?<index>\\w++):(?<module>[^}]*?):elf:" HEX("id") "\\}{3}",
+    {"{{{", "\\{{3}module:(?<index>\\w++):(?<module>[^{}]*?):elf:" HEX("id") "\\}{3}",
      .meaning = TELLS_MARKUP_MODULE},
     {"{{{", "\\{{3}mmap:0x" HEX("base") ":(?:0x)?" HEX("size")
      ":load:(?<index>\\w++):\\w*+:(?:0x)?" HEX("number") "\\}{3}",
@@ -59,20 +73,20 @@ const struct crash_format crash_formats[] = {
     {"[0", HEAD "(?:\\(\\)" BRACKETED_PC "|\\[" PC "\\])", MEANS_RUN_TIME, .callers = CALLERS_ALL},
 
     /* systemd-coredump: "#1  0x7f12 raise (libc.so.6 + 0x3bfb2)" */
-    {"+ 0", FRAME "0x" HEX("pc") " (?:(?!#012).)*?" MODULE_IN_BRACKETS " \\+ " NUMBER "\\)",
+    {"+ 0", FRAME "0x" HEX("pc") " " IN_FRAME "*?" MODULE_IN_BRACKETS " \\+ " NUMBER "\\)",
      MEANS_FROM_MODULE_START, .callers = CALLERS_BUT_FIRST},
 
     /* Android: "#01 pc 0000a3c4  /system/lib64/libc.so (abort+164) (BuildId: 5812)" */
     {"pc ", FRAME "pc (?:0x)?" LONG_HEX("number", 8)
-     " (?<module>\\S.*?)(?= \\(|\\s*+$)(?:.*\\(BuildId: " HEX("id") "\\))?",
+     " (?<module>\\S.*?)(?= \\(|\\s*+$)(?:" IN_FRAME "*\\(BuildId: " HEX("id") "\\))?",
      MEANS_LINK_ADDRESS, .callers = CALLERS_NONE},
 
     /* The sanitizers: "#0 0x5573 in main (/app/x+0x117850) (BuildId: 9b2f)" */
-    {"#", FRAME ".*?" MODULE_IN_BRACKETS "\\+" NUMBER "\\)" BUILD_ID,
+    {"#", FRAME NO_LATER_START ".*?" MODULE_IN_BRACKETS "\\+" NUMBER "\\)" BUILD_ID,
      MEANS_LINK_ADDRESS, .callers = CALLERS_NONE},
 
     /* ceph: " 3: (OSD::tick()+0x4d) [0x55d0]" */
-    {"[0", "(?:^|[\\s\"])\\((?<symbol>[^+].*?)\\+" NUMBER "\\)" BRACKETED_PC,
+    {"[0", "(?:^|[\\s\"])\\((?=[^+])" NO_LATER_START "(?<symbol>.+?)\\+" NUMBER "\\)" BRACKETED_PC,
      MEANS_SYMBOL_OFFSET, .callers = CALLERS_ALL},
 
     /* The kernel: "RIP: 0010:f+0x1a/0x40 [xfs]", " ? f+0x1a/0x40" */
@@ -90,15 +104,13 @@ const struct crash_format crash_formats[] = {
     /* eu-stack: "#3  0x4010b6 - 1 fatal(int) - cnp", and with -b, "    [e193]@0x400000+0x10b5" */
     {"]@0", "\\[" HEX("id") "\\]@0x[[:xdigit:]]++\\+" NUMBER,
      MEANS_FROM_MODULE_START, CALLERS_NONE, .condition = IF_NOT_ANSWERED},
-    {"#", FRAME "0x" LONG_HEX("pc", 8)
-     "(?![^\\s#])(?: - 1\\b|(?<exact>\\s{5}(?=\\S)))?(?:.*\\s-\\s(?<module>\\S++)\\s*+$)?",
+    {"#", FRAME "0x" LONG_HEX("pc", 8) "(?![^\\s#])(?: - 1\\b|(?<exact>\\s{5}(?=\\S)))?"
+     "(?:" IN_FRAME "*\\s-\\s(?<module>\\S++)\\s*+$)?",
      MEANS_RUN_TIME, .callers = CALLERS_BUT_FIRST},
 
     /* seastar: "  0x5a3c1f", "/lib/libc.so.6+0x3c04f", or many on a line */
-    {"0", SEASTAR_FRAME SEASTAR_REST,
-     MEANS_LINK_ADDRESS, CALLERS_NONE, IN_BACKTRACE, .id_is_of_program = true},
-    {"0", "\\G\\s*+" SEASTAR_FRAME SEASTAR_REST,
-     MEANS_LINK_ADDRESS, CALLERS_NONE, .id_is_of_program = true},
+    {"0x", SEASTAR(""), MEANS_LINK_ADDRESS, CALLERS_NONE, IN_BACKTRACE, .id_is_of_program = true},
+    {"0x", SEASTAR("\\A\\s*+"), MEANS_LINK_ADDRESS, CALLERS_NONE, .id_is_of_program = true},
 };
 // clang-format on
 

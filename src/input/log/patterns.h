@@ -59,12 +59,12 @@ enum crash_condition {
 };
 
 struct crash_format {
-    const char *clue; /* Every match has this in it. The rarer its start, the better. */
+    const char *clue; /* Every match has this in it, in either case. It is in lower case. */
     const char *pattern;
     enum crash_meaning meaning;
     enum crash_callers callers;
     enum crash_condition condition;
-    bool id_is_of_program; /* Not of the module that the frame names. */
+    bool id_is_of_program; /* Not of the module that the frame names; and the line has only one. */
 };
 
 /* Every row for a note is tried on a line; of the frame rows, the first that matches wins. */

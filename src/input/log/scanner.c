@@ -4,6 +4,7 @@
 #include "base/console.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
+#include <ctype.h>
 #include <pcre2.h>
 #include <stdatomic.h>
 
@@ -13,8 +14,7 @@ struct compiled {
     struct text clue;
     atomic_bool is_ready; /* The rest waits until a line has the clue. */
     pcre2_code *code;
-    uint32_t group_count;
-    uint8_t field_of_group[MAX_GROUPS];
+    uint8_t field_of_group[MAX_GROUPS]; /* FIELD_COUNT for none. */
 };
 
 struct crash_scanner {
@@ -37,7 +37,7 @@ struct crash_scanner *crash_scanner_create(void)
         const struct text clue = scanner->rows[row].clue = text_of(crash_formats[row].clue);
         for (size_t at = 0; at < COUNT_OF(scanner->rows_with); at++)
             for (size_t byte = 0; byte <= UINT8_MAX; byte++)
-                if (at >= clue.size || (uint8_t)clue.data[at] == byte)
+                if (at >= clue.size || (uint8_t)clue.data[at] == tolower((int)byte))
                     scanner->rows_with[at][byte] |= 1ULL << row;
     }
     return scanner;
@@ -45,13 +45,14 @@ struct crash_scanner *crash_scanner_create(void)
 
 static void name_groups(struct compiled *row)
 {
-    uint32_t entry_size = 0;
+    uint32_t count = 0, entry_size = 0;
     PCRE2_SPTR entry = NULL;
-    pcre2_pattern_info(row->code, PCRE2_INFO_NAMECOUNT, &row->group_count);
+    pcre2_pattern_info(row->code, PCRE2_INFO_NAMECOUNT, &count);
     pcre2_pattern_info(row->code, PCRE2_INFO_NAMEENTRYSIZE, &entry_size);
     pcre2_pattern_info(row->code, PCRE2_INFO_NAMETABLE, &entry);
+    memset(row->field_of_group, FIELD_COUNT, sizeof row->field_of_group);
     /* An entry is a group's number, in two bytes, and its name. */
-    for (uint32_t i = 0; i < row->group_count; i++, entry += entry_size)
+    for (uint32_t i = 0; i < count; i++, entry += entry_size)
         for (enum crash_field field = 0; field < FIELD_COUNT; field++)
             if (strcmp((const char *)entry + 2, crash_field_names[field]) == 0)
                 row->field_of_group[entry[1]] = (uint8_t)field;
@@ -68,12 +69,23 @@ static void compile(struct crash_scanner *scanner, struct compiled *row, const c
         buffer_add(&source, *next == ' ' ? TEXT("[ \\t]++") : (struct text){next, 1});
     int error = 0;
     row->code = pcre2_compile((PCRE2_SPTR)source.items, source.count,
-                              PCRE2_CASELESS | PCRE2_DUPNAMES, &error, &(PCRE2_SIZE){0}, NULL);
-    if (!row->code)
+                              PCRE2_CASELESS | PCRE2_DUPNAMES | PCRE2_NO_AUTO_CAPTURE, &error,
+                              &(PCRE2_SIZE){0}, NULL);
+    uint32_t groups = 0;
+    if (pcre2_pattern_info(row->code, PCRE2_INFO_CAPTURECOUNT, &groups) || groups >= MAX_GROUPS)
         fatal("cannot compile the pattern %s: error %d", pattern, error);
     pcre2_jit_compile(row->code, PCRE2_JIT_COMPLETE);
     name_groups(row);
     row->is_ready = true;
+}
+
+static bool has_clue(struct text text, struct text clue)
+{
+    for (size_t at = 0; at + clue.size <= text.size; at++)
+        if ((text.data[at] | 0x20) == (clue.data[0] | 0x20) &&
+            strncasecmp(text.data + at, clue.data, clue.size) == 0)
+            return true;
+    return false;
 }
 
 /* Adds every match of one ROW. Returns whether there was any. */
@@ -83,20 +95,22 @@ static bool match_row(struct crash_scanner *scanner, size_t row, struct text lin
     const struct crash_format *format = &crash_formats[row];
     struct compiled *compiled = &scanner->rows[row];
     const size_t before = matches->all.count;
-    for (size_t at = 0; text_find(text_after(line, at), compiled->clue);) {
+    for (size_t at = 0; has_clue(text_after(line, at), compiled->clue);) {
         if (!compiled->is_ready)
             compile(scanner, compiled, format->pattern, &matches->arena);
-        const int count = pcre2_match(compiled->code, (PCRE2_SPTR)line.data, line.size, at, 0,
-                                      matches->data, scanner->limits);
+        const int count = pcre2_match(compiled->code, (PCRE2_SPTR)line.data, line.size, at,
+                                      PCRE2_NOTEMPTY, matches->data, scanner->limits);
         if (count <= 0)
             break;
         const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(matches->data);
         at = bounds[1];
         struct crash_match match = {format, {line.data + bounds[0], bounds[1] - bounds[0]}, {{0}}};
         for (size_t group = 1; group < (size_t)count; group++)
-            if (bounds[2 * group] != PCRE2_UNSET)
+            if (bounds[2 * group] != PCRE2_UNSET && compiled->field_of_group[group] < FIELD_COUNT)
                 match.fields[compiled->field_of_group[group]] =
                     text_between(line.data + bounds[2 * group], line.data + bounds[2 * group + 1]);
+        if (format->id_is_of_program && matches->all.count > before)
+            match.fields[FIELD_ID] = matches->all.items[before].fields[FIELD_ID];
         VECTOR_PUSH(&matches->arena, &matches->all, match);
     }
     return matches->all.count > before;

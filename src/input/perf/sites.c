@@ -2,8 +2,8 @@
 
 #include "input/perf/modules.h"
 
-static struct request request_of(struct perf_site *site, const struct perf_frame *frame,
-                                 struct placer *placer)
+static struct placement place_frame(struct perf_site *site, const struct perf_frame *frame,
+                                    struct placer *placer)
 {
     const struct frame_setting setting = site->setting;
     const struct perf_module module = perf_module_of(frame->dso);
@@ -24,10 +24,10 @@ static struct request request_of(struct perf_site *site, const struct perf_frame
                                   .has_file_offset = frame->has_file_offset,
                                   .file_offset = frame->file_offset,
                                   .is_in_chain = setting.is_in_chain};
-    return request_for(place(placer, &raw), site->text);
+    return place(placer, &raw);
 }
 
-static bool is_same(const struct request *a, const struct request *b)
+static bool is_same(const struct placement *a, const struct request *b)
 {
     return a->address == b->address && ref_module(a->ref) == ref_module(b->ref);
 }
@@ -54,17 +54,16 @@ const struct perf_site *perf_site_for(struct table *known, struct text text,
         frame.is_inlined,
         .site = {NO_REQUEST, 0, text_between(text.data, text_end(frame.ip_text)), frame.symbol,
                  frame.dso, text_after(frame.label, frame.symbol.size ?: frame.label.size)}};
-    if (frame.dso.size && !frame.is_inlined) {
-        const struct request request = request_of(&site, &frame, placer);
-        if (old && is_same(&request, &batch->requests.items[old->site.request])) {
-            old->revision = revision;
-            return old;
-        }
-        site.site.request = batch_add(batch, request);
+    const bool is_asked = frame.dso.size && !frame.is_inlined;
+    const struct placement placement =
+        is_asked ? place_frame(&site, &frame, placer) : (struct placement){0};
+    if (old && is_same(&placement, &batch->requests.items[old->site.request])) {
+        old->revision = revision;
+        return old;
     }
     if (old)
         table_remove(known, key, old);
     struct perf_site *kept = arena_copy(&batch->arena, &site, sizeof site);
-    batch_add_site(batch, &kept->site);
+    batch_add_site(batch, &kept->site, is_asked ? &placement : NULL);
     return table_add(known, key, kept, &batch->arena);
 }
