@@ -186,6 +186,22 @@ EOF
     same "$output" "addrsweep: $file: its main is not the one in the log, so it is probably another build"$'\n'" main+0x10/0x11"
 }
 
+@test "letter case changes nothing" {
+    prepare
+    same "$(added -e "$file" <<<"BACKTRACE: $fault $before")" "$faulting $calling"
+}
+
+# bats test_tags=unsanitized
+@test "a long line of one word costs about as many instructions as the same text on short lines" {
+    for word in "0x1234 " "#1 0x12345678 " "module a from " "tainted 6.1 #" '"/' "ip 12 sp in " "(a [0 "; do
+        for size in 2000 16000; do
+            python3 -c "import sys; print(('Backtrace: ' + sys.argv[1] * ($size // len(sys.argv[1])) + ' x + 0 [0\\n') * (32000 // $size), end='')" "$word" >log
+            counts[size]=$(instructions addrsweep --annotate --jobs=1 --input=log)
+        done
+        ((counts[16000] < 2 * counts[2000]))
+    done
+}
+
 @test "a log without frames comes out as it went in, whatever is in it" {
     { cat "$tests/cases/build" "$(case_file crash)" && head -c 3000000 /dev/zero | tr '\0' x; } >log
     addrsweep --annotate <log 2>&1 | cmp - log

@@ -178,3 +178,8 @@ mock() {
     DEBUGINFOD_URLS=http://127.0.0.1:$(<port)
     export DEBUGINFOD_URLS
 }
+
+# How many instructions a command runs, which unlike its time is always the same.
+instructions() {
+    valgrind --tool=callgrind --callgrind-out-file=/dev/null --smc-check=all "$@" 2>&1 >/dev/null | sed -n 's/.*Collected : //p'
+}

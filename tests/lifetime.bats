@@ -322,15 +322,15 @@ for number in range($1):
 
 # bats test_tags=unsanitized
 @test "nor the number of absent paths, kernel releases, processes or lines" {
-    mkdir -p root/lib/modules/0.0/kernel && touch root/lib/modules/0.0/kernel/module{1..1000}.ko
-    for release in {1..400}; do ln -s 0.0 "root/lib/modules/6.$release"; done
+    mkdir -p tree root/lib/modules && touch tree/{1..200}"$(printf 'x%.0s' {1..200})".ko
+    for release in {1..400}; do cp -al tree "root/lib/modules/6.$release"; done
     while IFS='|' read -r options count line; do
         read -ra words <<<"$options"
         for part in 1 4; do
             seq $((count * part)) | sed "s|.*|$line|" >"input$part"
         done
         small=$(peak addrsweep "${words[@]}" --input=input1 2>/dev/null) large=$(peak addrsweep "${words[@]}" --input=input4 2>/dev/null)
-        echo "$line: $small and $large MB $SECONDS" >&3
+        echo "$line: $small and $large MB"
         ((large < small * 12 / 10 + 4))
     done <<'KINDS'
 -f|220000|/no/such/& 10

@@ -3,7 +3,7 @@
 #include "base/console.h"
 
 #include <malloc.h>
-#include <stdint.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -38,6 +38,18 @@ void *memory_allocate(size_t size)
     if (!block)
         fatal("out of memory");
     return block;
+}
+
+char *string_format(const char *format, ...)
+{
+    char *string = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int size = vasprintf(&string, format, arguments);
+    va_end(arguments);
+    if (size < 0)
+        fatal("out of memory");
+    return string;
 }
 
 void memory_trim(void)

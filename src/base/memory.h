@@ -36,6 +36,9 @@ static inline void *memory_zeros(size_t size)
 #define MEMORY_NEW(type, ...)                                                                      \
     ((type *)memcpy(memory_allocate(sizeof(type)), &(type){__VA_ARGS__}, sizeof(type)))
 
+/* A string for the caller to free. libiberty's xasprintf would read past the end of a "%.*s". */
+PRINTF_LIKE(1) char *string_format(const char *format, ...);
+
 /* Gives what is free in the heap back to the kernel. */
 void memory_trim(void);
 

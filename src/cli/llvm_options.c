@@ -73,13 +73,13 @@ static char *modernise(char *argument)
     if (!text_take(&rest, TEXT("-")))
         return argument;
     if (text_take(&rest, TEXT("e=")))
-        return xasprintf("--obj=%s", rest.data);
+        return string_format("--obj=%s", rest.data);
     if (text_take(&rest, TEXT("f=")))
-        return xasprintf("--functions=%s", rest.data);
+        return string_format("--functions=%s", rest.data);
     const struct text name = text_take_field(&rest, '=');
     for (const struct option *option = long_options; option->name; option++)
         if (text_equals(name, text_of(option->name)))
-            return xasprintf("-%s", argument);
+            return string_format("-%s", argument);
     return argument;
 }
 
@@ -91,11 +91,11 @@ static void take_option(struct options *options, int option, char *const *argv)
     switch (option) {
     case 'a': style->addresses = true; break;
     case 'C': style->demangling = is_on("demangle") ? DEMANGLE_FULL : DEMANGLE_NONE; break;
-    case 'e': options->rules.default_module = xasprintf("FILE:%s", optarg); break;
+    case 'e': options->rules.default_module = string_format("FILE:%s", optarg); break;
     case 'i': style->inlines = is_on("inlining"); break;
     case 'p': style->pretty = true; break;
     case 's': style->paths = PATH_BASE_NAME; break;
-    case OPTION_BUILD_ID: options->rules.default_module = xasprintf("BUILDID:%s", optarg); break;
+    case OPTION_BUILD_ID: options->rules.default_module = string_format("BUILDID:%s", optarg); break;
     case OPTION_DEBUGINFOD: options->no_debuginfod = false; break;
     case OPTION_IGNORED: break;
     case OPTION_NO_DEBUGINFOD: options->no_debuginfod = true; break;
@@ -123,7 +123,7 @@ static void take_option(struct options *options, int option, char *const *argv)
         break;
     case OPTION_DEBUG_DIRECTORY:
         options->debuginfo_path =
-            xasprintf("%s:%s", options->debuginfo_path ?: DEFAULT_DEBUGINFO_PATH, optarg);
+            string_format("%s:%s", options->debuginfo_path ?: DEFAULT_DEBUGINFO_PATH, optarg);
         break;
     default:
         options_refuse(option, short_options, argv);

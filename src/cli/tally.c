@@ -39,7 +39,7 @@ void tally_clear_progress(struct tally *tally)
 
 static void print_count(const char *indent, const char *name, uint64_t count)
 {
-    AUTO_FREE char *line = xasprintf("%s%s: %" PRIu64 "\n", indent, name, count);
+    AUTO_FREE char *line = string_format("%s%s: %" PRIu64 "\n", indent, name, count);
     console_write(STDERR_FILENO, text_of(line));
 }
 
@@ -53,7 +53,7 @@ void tally_print_stats(const struct tally *tally, const struct loader *loader)
     for (enum miss miss = MISS_NONE + 1; miss < MISS_COUNT; miss++)
         if (tally->misses[miss])
             print_count("  ", miss_name(miss), tally->misses[miss]);
-    AUTO_FREE char *line = xasprintf("time: %.3f s\n", clock_seconds() - tally->started);
+    AUTO_FREE char *line = string_format("time: %.3f s\n", clock_seconds() - tally->started);
     console_write(STDERR_FILENO, text_of(line));
 }
 

@@ -27,8 +27,8 @@ static bool add_if_new(const struct finder *finder, const char *path, struct pat
 size_t installed_list_files(const struct finder *finder, struct text name, struct path_list *files)
 {
     const char *root = finder->sysroot ?: "";
-    AUTO_FREE char *pattern =
-        xasprintf("%s/{usr/,}{lib/*-linux-*,lib64,lib,bin,sbin}/%.*s", root, TEXT_ARGUMENTS(name));
+    AUTO_FREE char *pattern = string_format("%s/{usr/,}{lib/*-linux-*,lib64,lib,bin,sbin}/%.*s",
+                                            root, TEXT_ARGUMENTS(name));
     glob_t found = {0};
     if (!strpbrk(text_basename(text_of(pattern)).data, "*?[{\\"))
         glob(pattern, GLOB_BRACE, NULL, &found);
@@ -51,7 +51,7 @@ void installed_list_kernel(const struct finder *finder, struct text release,
     };
     for (size_t i = 0; release.size && i < COUNT_OF(places); i++) {
         AUTO_FREE char *path =
-            xasprintf("%s%.*s%s", places[i][0], TEXT_ARGUMENTS(release), places[i][1]);
+            string_format("%s%.*s%s", places[i][0], TEXT_ARGUMENTS(release), places[i][1]);
         if (add_if_new(finder, path, files))
             return;
     }

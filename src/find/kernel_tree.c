@@ -109,11 +109,12 @@ char *kernel_trees_find(struct kernel_trees *trees, const struct finder *finder,
         AUTO_FREE char *home = path_directory(vmlinux);
         look_below(&lookup, xstrdup(home));
         if (release.size)
-            look_below(&lookup, xasprintf("%s/../lib/modules/%.*s", home, TEXT_ARGUMENTS(release)));
+            look_below(&lookup,
+                       string_format("%s/../lib/modules/%.*s", home, TEXT_ARGUMENTS(release)));
     }
     static const char *const roots[] = {"/usr/lib/debug/lib/modules", "/lib/modules"};
     for (size_t i = 0; release.size && i < COUNT_OF(roots); i++) {
-        AUTO_FREE char *root = xasprintf("%s/%.*s", roots[i], TEXT_ARGUMENTS(release));
+        AUTO_FREE char *root = string_format("%s/%.*s", roots[i], TEXT_ARGUMENTS(release));
         look_below(&lookup, sysroot_resolve(finder, root));
     }
     if (finder->sysroot && !lookup.has_met_modules)

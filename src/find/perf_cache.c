@@ -8,13 +8,13 @@
 char *perf_cache_directory(void)
 {
     const char *chosen = getenv("PERF_BUILDID_DIR");
-    return chosen ? xstrdup(chosen) : xasprintf("%s/.debug", getenv("HOME") ?: "");
+    return chosen ? xstrdup(chosen) : string_format("%s/.debug", getenv("HOME") ?: "");
 }
 
 void perf_cache_list(struct text path, struct path_list *copies, struct arena *scratch)
 {
     AUTO_FREE char *cache = perf_cache_directory();
-    AUTO_FREE char *home = xasprintf("%s/%.*s", cache, TEXT_ARGUMENTS(path));
+    AUTO_FREE char *home = string_format("%s/%.*s", cache, TEXT_ARGUMENTS(path));
     DIR *directory = opendir(home);
     if (!directory)
         return;
@@ -23,8 +23,8 @@ void perf_cache_list(struct text path, struct path_list *copies, struct arena *s
     VECTOR(const char *) paths = {0};
     VECTOR(struct pair) ages = {0};
     for (const struct dirent *entry; (entry = readdir(directory));) {
-        AUTO_FREE char *folder = xasprintf("%s/%s", home, entry->d_name);
-        AUTO_FREE char *copy = xasprintf("%s/elf", folder);
+        AUTO_FREE char *folder = string_format("%s/%s", home, entry->d_name);
+        AUTO_FREE char *copy = string_format("%s/elf", folder);
         struct file_stamp stamp;
         if (!file_is_regular(copy) || !file_stamp_at(folder, &stamp))
             continue;

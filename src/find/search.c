@@ -153,8 +153,8 @@ static bool try_id_in(struct search *search, struct entry entry, const char *hex
 {
     return entry.directory.size &&
            try_path(search, false,
-                    xasprintf("%.*s/.build-id/%.2s/%s%s", TEXT_ARGUMENTS(entry.directory), hex,
-                              hex + 2, suffix));
+                    string_format("%.*s/.build-id/%.2s/%s%s", TEXT_ARGUMENTS(entry.directory), hex,
+                                  hex + 2, suffix));
 }
 
 static bool try_id(struct search *search, enum artifact artifact)
@@ -191,8 +191,8 @@ static bool try_name_in(struct search *search, struct entry entry, const char *h
     const struct text directory = entry.directory;
     if (!text_starts_with(directory, TEXT("/")) &&
         try_path(search, entry.checks_crc,
-                 xasprintf("%s/%.*s%s%s", home, TEXT_ARGUMENTS(directory),
-                           directory.size ? "/" : "", name)))
+                 string_format("%s/%.*s%s%s", home, TEXT_ARGUMENTS(directory),
+                               directory.size ? "/" : "", name)))
         return true;
     if (directory.size == 0)
         return false;
@@ -200,7 +200,7 @@ static bool try_name_in(struct search *search, struct entry entry, const char *h
     /* A tree that mirrors the file system, or any tail of it. */
     for (const char *tail = home[0] == '/' ? home : "";; tail = strchrnul(tail + 1, '/')) {
         if (try_path(search, entry.checks_crc,
-                     xasprintf("%.*s%s/%s", TEXT_ARGUMENTS(directory), tail, name)))
+                     string_format("%.*s%s/%s", TEXT_ARGUMENTS(directory), tail, name)))
             return true;
         if (!*tail)
             return false;
@@ -225,7 +225,7 @@ bool search_debug_file(struct finder *finder, const struct image *main, struct f
     meet(&search, main->path);
     const char *link = dwelf_elf_gnu_debuglink(main->elf, &search.crc);
     const char *base = text_basename(text_of(main->path)).data;
-    AUTO_FREE char *guess = xasprintf("%s.debug", base);
+    AUTO_FREE char *guess = string_format("%s.debug", base);
     return try_id(&search, ARTIFACT_DEBUG_FILE) || try_name(&search, main->path, link ?: guess) ||
            (!link && try_name(&search, main->path, base)) ||
            try_download(&search, ARTIFACT_DEBUG_FILE);
@@ -261,8 +261,8 @@ static bool try_relative(struct search *search, const char *path, const char *na
     AUTO_FREE char *real = realpath(path, NULL);
     AUTO_FREE char *home = path_directory(path);
     AUTO_FREE char *real_home = path_directory(real ?: path);
-    return try_path(search, false, xasprintf("%s/%s", home, name)) ||
-           try_path(search, false, xasprintf("%s/%s", real_home, name));
+    return try_path(search, false, string_format("%s/%s", home, name)) ||
+           try_path(search, false, string_format("%s/%s", real_home, name));
 }
 
 bool search_alternate(struct finder *finder, const struct image *debug, struct found *found)
@@ -273,7 +273,7 @@ bool search_alternate(struct finder *finder, const struct image *debug, struct f
         return false;
     meet(&search, debug->path);
     const char *base = text_basename(text_of(name)).data;
-    AUTO_FREE char *in_dwz = xasprintf(".dwz/%s", base);
+    AUTO_FREE char *in_dwz = string_format(".dwz/%s", base);
     if (try_id(&search, ARTIFACT_DEBUG_FILE) ||
         (name[0] == '/' ? try_path(&search, false, xstrdup(name))
                         : try_relative(&search, debug->path, name)) ||

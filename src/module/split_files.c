@@ -34,7 +34,7 @@ struct split_files {
 
 static char *join(const char *directory, const char *name)
 {
-    return name[0] == '/' ? xstrdup(name) : xasprintf("%s/%s", directory, name);
+    return name[0] == '/' ? xstrdup(name) : string_format("%s/%s", directory, name);
 }
 
 static char *candidate_path(const struct split_files *files, enum candidate candidate,
@@ -43,7 +43,7 @@ static char *candidate_path(const struct split_files *files, enum candidate cand
     if (candidate <= PACKAGE_OF_DEBUG) {
         const char *path = candidate == PACKAGE_OF_MAIN ? files->binary_path : files->debug_path;
         AUTO_FREE char *real = realpath(path, NULL);
-        return xasprintf("%s.dwp", real ?: path);
+        return string_format("%s.dwp", real ?: path);
     }
     AUTO_FREE char *home = path_directory(files->debug_path);
     AUTO_FREE char *compiled_in = join(home, wanted->directory ?: ".");

@@ -225,7 +225,7 @@ static void write_locals(struct json *json, struct locals locals)
 
 static void write_error(struct json *json, const char *message, struct text detail)
 {
-    AUTO_FREE char *whole = xasprintf("%s%.*s", message, TEXT_ARGUMENTS(detail));
+    AUTO_FREE char *whole = string_format("%s%.*s", message, TEXT_ARGUMENTS(detail));
     json_open(json, "Error", '{');
     json_string(json, "Message", whole);
     json_close(json, '}');

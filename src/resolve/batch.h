@@ -81,7 +81,7 @@ void batch_enlist(struct batch *batch, struct module *module);
 static inline struct request *batch_add(struct batch *batch, struct placement placement,
                                         struct text input)
 {
-    const bool has_group = ref_holds(placement.ref, placement.address);
+    const bool has_group = placement.ref && ref_holds(placement.ref, placement.address);
     if (has_group && placement.ref->module != batch->last_module)
         batch_enlist(batch, placement.ref->module);
     if (batch->requests.count == batch->requests.capacity)

@@ -14,7 +14,7 @@ struct processes {
 /* It must not move. */
 void processes_init(struct processes *processes);
 
-void processes_map(struct processes *processes, const struct raw_mapping *mapping);
+void processes_map(struct processes *processes, const struct raw_mapping *raw);
 
 /* THREAD has begun: in the process of PARENT if that is PROCESS too, else in a copy of it. */
 void processes_fork(struct processes *processes, int64_t process, int64_t thread, int64_t parent);

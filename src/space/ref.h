@@ -39,5 +39,5 @@ static inline struct module *ref_module(const struct module_ref *ref)
 /* The address just past the end counts too: it may be a return address. */
 static inline bool ref_holds(const struct module_ref *ref, uint64_t address)
 {
-    return ref_module(ref) && address >= ref->low && address <= ref->high;
+    return ref && ref->module && address >= ref->low && address <= ref->high;
 }

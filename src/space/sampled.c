@@ -227,7 +227,7 @@ static enum verdict try_candidate(struct placer *placer, const struct raw_frame 
 
 static void explain(struct placer *placer, const struct raw_frame *frame, enum verdict verdict)
 {
-    AUTO_FREE char *name = xasprintf("%.*s", TEXT_ARGUMENTS(frame->module.name));
+    AUTO_FREE char *name = string_format("%.*s", TEXT_ARGUMENTS(frame->module.name));
     if (verdict == AMBIGUOUS)
         message_warning(
             placer->messages,

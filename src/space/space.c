@@ -61,8 +61,8 @@ static struct space *open_by_build_id(struct catalog *catalog, const struct spac
     struct module *module = catalog_search_build_id(catalog, build_id_bytes(&id), spec->preferred);
     if (module)
         return space_of_module(catalog, module);
-    *problem = xasprintf("no file has the build ID %s; see --debuginfo-path and DEBUGINFOD_URLS",
-                         spec->argument);
+    *problem = string_format(
+        "no file has the build ID %s; see --debuginfo-path and DEBUGINFOD_URLS", spec->argument);
     return NULL;
 }
 
@@ -104,7 +104,7 @@ struct space *space_open(struct catalog *catalog, const struct space_spec *spec,
     }
     if (set || opened.module)
         return set ? space_of_set(catalog, set, class) : space_of_module(catalog, opened.module);
-    *problem = xasprintf("%s: %s", subject, opened.problem);
+    *problem = string_format("%s: %s", subject, opened.problem);
     return NULL;
 }
 

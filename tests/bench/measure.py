@@ -38,6 +38,13 @@ def lockstep(command, source):
     return time.perf_counter() - start, longest
 
 
+def lockstep_memory(command, source):
+    """The peak megabytes of such a conversation."""
+    with tempfile.NamedTemporaryFile("r") as usage:
+        lockstep(["/usr/bin/time", "-f", "%M", "-o", usage.name, *command], source)
+        return int(usage.read().split()[-1]) / 1024
+
+
 def trial(command, source, limit=600.0, pattern="^0x"):
     """Seconds, peak megabytes and lines that match PATTERN; None if LIMIT ran out."""
     script = '/usr/bin/time -f %M -o "$0" "$@" | grep -c -e "$PATTERN"'

@@ -43,6 +43,8 @@ def race(bench, binary, functions, job):
 
     is_lockstep = "time" in job
     run = (lambda *arguments: measure.lockstep(*arguments)[0]) if is_lockstep else measure.seconds
+    if is_lockstep:
+        memory, peer_memory = (measure.lockstep_memory([name, *flags], samples[0]) for name in (bench.program, peer))
     misses = corpus.write_misses(bench.home / "misses", corpus.sample(functions, count))
     threads = 1 if is_lockstep or count == 1 else len(os.sched_getaffinity(0))
     turns = []

@@ -6,6 +6,7 @@
 
 enum { FACTOR = 1000, SECOND = 1000 * 1000 * 1000 };
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the headers' are reserved.
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
     const int result = (int)syscall(SYS_clock_gettime, clock, time);
@@ -21,3 +22,4 @@ int poll(struct pollfd *descriptors, nfds_t count, int milliseconds)
                                   milliseconds % (FACTOR * 1000) * 1000L};
     return ppoll(descriptors, count, milliseconds < 0 ? NULL : &time, NULL);
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -45,7 +45,7 @@ int LLVMFuzzerInitialize(const int *argc, char **const *argv)
     if (session_count == 0)
         fatal("FUZZ_INPUT must be syntax, perf or crash");
     input = memfd_create("input", 0);
-    input_path = xasprintf("/proc/self/fd/%d", input);
+    input_path = string_format("/proc/self/fd/%d", input);
     return 0;
 }
 
