@@ -65,7 +65,7 @@ hex() {
     mkdir -p "root$PWD" && mv app "root$PWD/" && cp "$(case_file crash)" app
     run --separate-stderr -0 addrsweep --annotate <log
     lacks "$output" crash.c
-    same "$stderr" "addrsweep: $PWD/app: refused, since its build ID is $(build_id_of app), not $id"
+    same "$stderr" "addrsweep: $PWD/app: refused, since its build ID is $(build_id_of app), not $id; see -e, --symbols, --sysroot or DEBUGINFOD_URLS"
     has "$(added -e "$file" <log)" "$faulting $calling"
     has "$(added --sysroot=root <log)" "$faulting $calling"
 }
@@ -183,7 +183,7 @@ EOF
     same "$(added -e root/usr/lib/debug/boot/vmlinux-6.1.0-test <log)" "$wanted"
 
     run -0 addrsweep --annotate -e "$file" <<<" main+0x10/0x11"
-    same "$output" "addrsweep: $file: its main is not the one in the log, so it is probably another build"$'\n'" main+0x10/0x11"
+    same "$output" "addrsweep: $file: its main is not the one in the log, so those frames are left alone; the build that ran is needed: see --symbols or --sysroot"$'\n'" main+0x10/0x11"
 }
 
 @test "letter case changes nothing" {

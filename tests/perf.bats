@@ -100,7 +100,7 @@ stack="main;app::relay;app::hot;app::spin"
     record busy
     perf script -F ip,dso >text
     run --separate-stderr -0 addrsweep --perf <text
-    same "$output|${#stderr_lines[@]}" "$(<text)|1"
+    same "$output|$(grep -c "$app" <<<"$stderr")" "$(<text)|1"
     has "$stderr" "--show-mmap-events"
 }
 
@@ -191,10 +191,11 @@ sample() {
     same "$(addrsweep --perf --format=folded -e vmlinux-test <text 2>&1)" "app;one;top;mid;leaf 5"
 }
 
-@test "frames with no file pass through in silence" {
+@test "frames with no file pass through, and only a file that could be supplied gets a message" {
     sample "    7f8ce8628007 [unknown] (/tmp/perf-13152.map)" "             c13 [unknown] ([vdso])" "               7 [unknown] (/memfd:jit code (deleted))" \
         "            1271 a;b+0x1 (/app/gone (deleted))" "               0 [unknown] ([unknown])" >text
-    addrsweep --perf <text 2>&1 | cmp - text
+    addrsweep --perf <text 2>messages | cmp - text
+    same "$(<messages)" "addrsweep: /app/gone: deleted while it ran; see -e, --symbols or --sysroot"
     same "$(addrsweep --perf --format=folded <text)" "app;[unknown];a:b;[memfd:jit code (deleted)];[vdso];[perf-13152.map] 5"
 }
 

@@ -31,10 +31,15 @@ void cache_init(struct cache *cache, size_t record_size, size_t limit, void (*fo
     TAILQ_INIT(&cache->by_age);
 }
 
-void cache_destroy(struct cache *cache)
+void cache_clear(struct cache *cache)
 {
     while (cache->weight)
         cache_remove(cache, cache_oldest(cache));
+}
+
+void cache_destroy(struct cache *cache)
+{
+    cache_clear(cache);
     arena_destroy(&cache->table_memory);
 }
 

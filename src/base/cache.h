@@ -18,6 +18,7 @@ struct cache {
 /* It keeps LIMIT records; one with a long key counts as several, but the newest always stays.
  * FORGET, unless it is NULL, releases what a record holds. The cache must not move. */
 void cache_init(struct cache *cache, size_t record_size, size_t limit, void (*forget)(void *));
+void cache_clear(struct cache *cache);
 void cache_destroy(struct cache *cache);
 
 /* The record for KEY, which becomes the newest; or NULL. */

@@ -59,4 +59,10 @@ void options_parse(struct options *options, int argc, char **argv, struct arena 
     *options = (struct options){.space.preferred = ARTIFACT_DEBUG_FILE, .style.address_width = 16};
     opterr = 0;
     parser(options, argc - taken, argv + taken, arena);
+
+    for (struct text rest = text_of(getenv("ADDRSWEEP_SYMBOLS") ?: ""); rest.size;) {
+        const struct text path = arena_text(arena, text_take_field(&rest, ':'));
+        if (path.size)
+            VECTOR_PUSH(arena, &options->symbol_paths, path.data);
+    }
 }

@@ -12,6 +12,7 @@ struct options {
 
     struct space_spec space;
     bool has_space;
+    string_vector other_programs, symbol_paths;
     const char *debuginfo_path, *sysroot;
     bool no_debuginfod;
 
@@ -24,6 +25,7 @@ struct options {
 
     uint32_t jobs;
     bool strict, stats;
+    bool explains; /* Whatever cannot be answered is always worth a message. */
 };
 
 /* Each parses the arguments of one dialect, or exits. ARENA is for the lists. */

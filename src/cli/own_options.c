@@ -29,6 +29,7 @@ enum {
     OPTION_SOURCE_LINES,
     OPTION_STATS,
     OPTION_STRICT,
+    OPTION_SYMBOLS,
     OPTION_SYSROOT,
     OPTION_USAGE,
 };
@@ -69,7 +70,7 @@ static const struct option long_options[] = {
     {"source-lines", no_argument, NULL, OPTION_SOURCE_LINES},
     {"stats", no_argument, NULL, OPTION_STATS},
     {"strict", no_argument, NULL, OPTION_STRICT},
-    {"symbols", no_argument, NULL, 'S'},
+    {"symbols", optional_argument, NULL, OPTION_SYMBOLS},
     {"symbols-sections", no_argument, NULL, 'x'},
     {"sysroot", required_argument, NULL, OPTION_SYSROOT},
     {"target", required_argument, NULL, 'b'},
@@ -121,7 +122,7 @@ static void take_option(struct parse *parse, int option, char *const *argv)
     case 'A': style->paths = PATH_JOINED; break;
     case 'b': break;
     case 'C': style->demangling = DEMANGLE_FULL; break;
-    case 'e': options->space.executable = optarg; break;
+    case 'e': VECTOR_PUSH(parse->arena, &options->other_programs, optarg); break;
     case 'f': style->functions = true; break;
     case 'F': style->eu.flags = true; break;
     case 'i': style->inlines = true; break;
@@ -155,6 +156,12 @@ static void take_option(struct parse *parse, int option, char *const *argv)
     case OPTION_USAGE: options_answer(own_usage);
     case 'V': options_answer(VERSION_LINE);
     // clang-format on
+    case OPTION_SYMBOLS:
+        /* Without a value, it is eu-addr2line's long name for -S. */
+        if (optarg)
+            VECTOR_PUSH(parse->arena, &options->symbol_paths, optarg);
+        style->eu.symbols |= !optarg;
+        break;
     case OPTION_LOAD_ADDRESS:
         options->rules.has_load_address = true;
         if (!text_to_hex(text_of(optarg), &options->rules.load_address))
@@ -233,6 +240,12 @@ void options_parse_own(struct options *options, int argc, char **argv, struct ar
     while (optind < argc)
         VECTOR_PUSH(arena, &options->addresses, argv[optind++]);
 
+    /* The last -e is the program. A list has only the one. */
+    string_vector *programs = &options->other_programs;
+    if (programs->count)
+        options->space.executable = programs->items[--programs->count];
+    options->explains = parse.perf || parse.annotate;
+    programs->count = options->explains ? programs->count : 0;
     options->has_space = options->space.executable || options->space.kind != SPACE_FILE;
     options->style.prefix_maps = parse.prefix_maps.items;
     options->style.prefix_map_count = parse.prefix_maps.count;
@@ -243,6 +256,6 @@ void options_parse_own(struct options *options, int argc, char **argv, struct ar
         options->has_space = true;
     }
     /* Only the binary itself knows where its code lies in the file. */
-    const bool has_offsets = options->rules.file_offsets || parse.perf || parse.annotate;
+    const bool has_offsets = options->rules.file_offsets || options->explains;
     options->space.preferred = has_offsets ? ARTIFACT_BINARY : ARTIFACT_DEBUG_FILE;
 }

@@ -2,11 +2,14 @@
 
 #include "base/console.h"
 #include "cli/tally.h"
+#include "find/store.h"
 #include "output/writer.h"
 #include "resolve/resolve.h"
 #include "space/placer.h"
 
 #include <errno.h>
+#include <math.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 enum {
@@ -83,7 +86,10 @@ void session_read(struct session *session, const char *path, bool is_last)
     struct lines *lines = &session->lines;
     lines_open(lines, path);
     do {
-        lines_fill(lines, catalog_deadline(&session->catalog));
+        const struct reader *reader = session->reader;
+        const double held_until = reader->deadline ? reader->deadline(reader) : INFINITY;
+        const double idle_until = catalog_deadline(&session->catalog);
+        lines_fill(lines, MIN(held_until, idle_until));
         begin_batch(session);
         struct line line;
         for (uint64_t reads = lines->read_count;
@@ -107,14 +113,29 @@ static void check_paths(const struct options *options)
         fatal("%s: %s", options->sysroot, strerror(errno));
 }
 
-static void open_named_space(struct session *session)
+static struct space *open_named(struct session *session, const struct space_spec *spec)
 {
     char *problem = NULL;
-    struct space *space = space_open(&session->catalog, &session->options->space, &problem);
+    struct space *space = space_open(&session->catalog, spec, &problem);
     if (!space)
         fatal("%s", problem);
-    session->placer.chooser.named = space;
-    session->style.address_width = space_address_width(space);
+    chooser_name(&session->placer.chooser, space);
+    return space;
+}
+
+static struct finder finder_for(const struct options *options, struct messages *messages,
+                                struct worker *worker)
+{
+    const string_vector *paths = &options->symbol_paths;
+    return (struct finder){options->debuginfo_path, options->sysroot, messages,
+                           paths->count ? store_create(paths->items, paths->count, worker) : NULL,
+                           .supplies_tried = (options->has_space ? SUPPLY_FILE : 0U) |
+                                             (paths->count ? SUPPLY_SYMBOLS : 0U) |
+                                             (options->sysroot ? SUPPLY_SYSROOT : 0U) |
+                                             (options->no_debuginfod || !HAVE_DEBUGINFOD ||
+                                                      *(getenv("DEBUGINFOD_URLS") ?: "")
+                                                  ? SUPPLY_SERVER
+                                                  : 0U)};
 }
 
 struct session *session_create(const struct options *options)
@@ -128,13 +149,15 @@ struct session *session_create(const struct options *options)
     struct session *session = MEMORY_NEW(struct session, options, .style = options->style,
                                          .tally = tally_start(is_asked));
     struct messages *messages = &session->messages;
-    messages_init(messages, is_asked || isatty(STDERR_FILENO));
-    catalog_init(&session->catalog,
-                 &(struct finder){options->debuginfo_path, options->sysroot, .messages = messages},
-                 pool_create(options->jobs));
+    messages_init(messages, is_asked || options->explains || isatty(STDERR_FILENO));
+    struct worker *worker = pool_create(options->jobs);
+    const struct finder finder = finder_for(options, messages, worker);
+    catalog_init(&session->catalog, &finder, worker);
     placer_init(&session->placer, &session->catalog, options->space.preferred);
     if (options->has_space)
-        open_named_space(session);
+        session->style.address_width = space_address_width(open_named(session, &options->space));
+    for (size_t i = options->other_programs.count; i-- > 0;)
+        open_named(session, &(struct space_spec){.executable = options->other_programs.items[i]});
 
     session->reader =
         options->create_reader(&(struct reader_setup){&session->placer, messages, &options->rules});

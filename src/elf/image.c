@@ -113,6 +113,12 @@ bool image_find_section(const struct image *image, const char *name, struct imag
     return false;
 }
 
+bool image_has_symbol_table(const struct image *image)
+{
+    struct image_section table;
+    return image_find_section(image, ".symtab", &table) && table.header.sh_type != SHT_NOBITS;
+}
+
 struct text image_section_bytes(const struct image *image, const char *name)
 {
     struct image_section section;

@@ -50,6 +50,8 @@ bool image_next_section(const struct image *image, struct image_section *section
 /* Finds the first section called NAME. */
 bool image_find_section(const struct image *image, const char *name, struct image_section *section);
 
+bool image_has_symbol_table(const struct image *image);
+
 /* The bytes of the section called NAME; empty if there is none. */
 struct text image_section_bytes(const struct image *image, const char *name);
 

@@ -2,23 +2,30 @@
  *
  *     search        debug files, dwz files and binaries: by build ID, by link and by name
  *     download      the same from debuginfod servers
+ *     store         the folders of --symbols
  *     sysroot       a path as another machine's file system has it
  *     installed     libraries, programs and kernels that the input gives only by name
  *     kernel_tree   the modules of a kernel
  *     perf_cache    perf's copies of the files that it has sampled
+ *     advice        what to tell the user to supply
  *
  * Only the main thread may search or download. Nothing here remembers a failure to find a file,
- * but for kernel_tree: that is for the caller, with a `struct retry`. */
+ * but for store and kernel_tree: that is for the caller, with a `struct retry`. */
 #pragma once
 
 #include "base/messages.h"
 
 #define DEFAULT_DEBUGINFO_PATH ":.debug:/usr/lib/debug"
 
+/* The ways in which a user can supply a file. */
+enum supply { SUPPLY_FILE = 1, SUPPLY_SYMBOLS = 2, SUPPLY_SYSROOT = 4, SUPPLY_SERVER = 8 };
+
 struct finder {
     const char *debuginfo_path; /* NULL for the default. */
     const char *sysroot;        /* May be NULL. */
     struct messages *messages;
+    struct store *store;           /* That of --symbols; may be NULL. */
+    uint32_t supplies_tried;       /* Those that are no use to advise. */
     struct downloader *downloader; /* NULL until it is needed. */
     _Atomic uint64_t files_opened;
 };

@@ -2,7 +2,10 @@
 
 #include "base/build_id.h"
 #include "base/cursor.h"
+#include "elf/sections_find.h"
+#include "find/advice.h"
 #include "find/perf_cache.h"
+#include "find/store.h"
 #include "find/sysroot.h"
 
 #include <elfutils/libdwelf.h>
@@ -157,6 +160,53 @@ static bool try_id_in(struct search *search, struct entry entry, const char *hex
                                   hex + 2, suffix));
 }
 
+/* How much of the ARTIFACT the file at PATH has. A store may hold the binary, its debug file and
+ * a copy that has only symbols, under any names. */
+static uint32_t worth_of(const char *path, enum artifact artifact)
+{
+    struct image image;
+    if (image_open(&image, path))
+        return 0;
+    struct image_section section;
+    const bool has_code =
+        image_find_section(&image, ".text", &section) && section.header.sh_type != SHT_NOBITS;
+    const uint32_t worth =
+        artifact == ARTIFACT_BINARY ? (has_code ? 1U + sections_exist(&image) : 0)
+        : sections_exist(&image) || image_find_section(&image, ".debug_str", &section)
+            ? 2
+            : image_has_symbol_table(&image);
+    image_close(&image);
+    return worth;
+}
+
+/* Tries those of PATHS, which it clears, that are worth at least so much, the best first. */
+static bool try_stored(struct search *search, struct path_list *paths, enum artifact artifact,
+                       uint32_t least)
+{
+    bool is_found = false;
+    for (uint32_t worth = 2; worth >= least && !is_found; worth--)
+        for (const char *path = NULL; !is_found && (path = path_list_next(paths, path));)
+            is_found = worth_of(path, artifact) == worth && try_file(search, path, true);
+    path_list_clear(paths);
+    return is_found;
+}
+
+static bool try_store(struct search *search, enum artifact artifact, uint32_t least)
+{
+    struct path_list paths = {0};
+    store_find_build_id(search->finder->store, search->id, &paths);
+    return try_stored(search, &paths, artifact, least);
+}
+
+/* A file without a build ID goes by the name and the checksum in its debug link. */
+static bool try_store_by_link(struct search *search, const char *link)
+{
+    struct path_list paths = {0};
+    if (link && search->id.size == 0)
+        store_find_name(search->finder->store, text_of(link), text_equals, &paths);
+    return try_stored(search, &paths, ARTIFACT_DEBUG_FILE, 1);
+}
+
 static bool try_id(struct search *search, enum artifact artifact)
 {
     if (search->id.size < 2)
@@ -226,17 +276,22 @@ bool search_debug_file(struct finder *finder, const struct image *main, struct f
     const char *link = dwelf_elf_gnu_debuglink(main->elf, &search.crc);
     const char *base = text_basename(text_of(main->path)).data;
     AUTO_FREE char *guess = string_format("%s.debug", base);
+    /* Any file with the build ID is as good as another, so the store, which is dear to read, can
+     * wait. What it has that is only symbols comes last. */
     return try_id(&search, ARTIFACT_DEBUG_FILE) || try_name(&search, main->path, link ?: guess) ||
            (!link && try_name(&search, main->path, base)) ||
-           try_download(&search, ARTIFACT_DEBUG_FILE);
+           try_store(&search, ARTIFACT_DEBUG_FILE, 2) || try_store_by_link(&search, link) ||
+           try_download(&search, ARTIFACT_DEBUG_FILE) || try_store(&search, ARTIFACT_DEBUG_FILE, 1);
 }
 
 static bool try_either(struct search *search, enum artifact preferred)
 {
     const enum artifact other =
         preferred == ARTIFACT_BINARY ? ARTIFACT_DEBUG_FILE : ARTIFACT_BINARY;
-    return try_id(search, ARTIFACT_BINARY) || try_id(search, preferred) ||
-           try_download(search, preferred) || try_id(search, other) || try_download(search, other);
+    return try_id(search, ARTIFACT_BINARY) || try_store(search, ARTIFACT_BINARY, 1) ||
+           try_id(search, preferred) || try_store(search, preferred, 1) ||
+           try_download(search, preferred) || try_id(search, other) ||
+           try_store(search, other, 1) || try_download(search, other);
 }
 
 bool search_by_id(struct finder *finder, struct text build_id, enum artifact preferred,
@@ -279,11 +334,10 @@ bool search_alternate(struct finder *finder, const struct image *debug, struct f
                         : try_relative(&search, debug->path, name)) ||
         try_name(&search, debug->path, base) || try_name(&search, debug->path, in_dwz) ||
         try_name(&search, debug->path, strstr(name, ".dwz/") ?: in_dwz) ||
-        try_download(&search, ARTIFACT_DEBUG_FILE))
+        try_store(&search, ARTIFACT_DEBUG_FILE, 1) || try_download(&search, ARTIFACT_DEBUG_FILE))
         return true;
-    message_hint(finder->messages,
-                 "%s: some names are in %s, which is missing; see --debuginfo-path", debug->path,
-                 name);
+    message_hint(finder->messages, "%s: some names are in %s, which is missing; %s", debug->path,
+                 name, advise(finder, SUPPLY_SYMBOLS | SUPPLY_SERVER).text);
     found->is_missing = true;
     return false;
 }

@@ -20,6 +20,14 @@ static inline struct name *answer_symbol_name(const struct answer *answer)
     return answer->symbol ? &answer->symbol->name : NULL;
 }
 
+/* Whether it says which function the address is in. A label with no size may merely come before. */
+static inline bool answer_names_function(const struct answer *answer)
+{
+    const struct location *location = answer->location;
+    return (location->frame && location->frame->name) ||
+           (answer->symbol && (answer->symbol->size || location->place.file));
+}
+
 /* A function, and a place in it. */
 struct level {
     const struct frame *frame; /* NULL if the source knows no function there. */

@@ -21,6 +21,10 @@ struct reader {
     void (*begin)(struct reader *reader, struct batch *batch);
     void (*end)(struct reader *reader, struct batch *batch);
 
+    /* If it holds lines back, when it wants a batch even though no more have come; else INFINITY.
+     * May be NULL. */
+    double (*deadline)(const struct reader *reader);
+
     size_t batch_size; /* In bytes of input. */
 };
 

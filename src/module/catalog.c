@@ -5,6 +5,7 @@
 #include "module/module_set.h"
 
 #include <math.h>
+#include <unistd.h>
 
 enum { MAX_FILES = 16384, MAX_IDLE_SECONDS = 600 };
 
@@ -125,6 +126,12 @@ struct module *catalog_search_build_id(struct catalog *catalog, struct text id,
     if (!search_by_id(&catalog->loader.finder, id, preferred, &found))
         return NULL;
     const struct file_stamp stamp = watch_stamp(found.image.watch);
+    const struct catalog_entry *known = entry_for(catalog, &stamp);
+    if (known->module && is_current(known, &stamp)) {
+        close(found.descriptor);
+        image_close(&found.image);
+        return known->module;
+    }
     const struct opened opened = open_found(&catalog->loader, &found);
     if (opened.problem)
         message_warning(catalog->loader.finder.messages, "%s: %s", build_id_to_hex(id).digits,

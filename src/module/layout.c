@@ -1,12 +1,12 @@
 #include "module/layout.h"
 
+enum { LARGEST_PAGE = 64 * KIB };
+
 void layout_read_segments(struct layout *layout, const struct image *image, struct arena *scratch)
 {
     range_vector offsets = {0};
-    layout->is_static = image->header.e_type == ET_EXEC;
     GElf_Phdr segment;
     for (int index = 0; gelf_getphdr(image->elf, index, &segment); index++) {
-        layout->is_static &= segment.p_type != PT_DYNAMIC;
         if (segment.p_type != PT_LOAD)
             continue;
         layout->knows_offsets |= segment.p_flags & PF_X && segment.p_filesz >= segment.p_memsz;
@@ -108,17 +108,21 @@ bool layout_address_of_offset(const struct layout *layout, uint64_t offset, uint
     return found != RANGE_NONE;
 }
 
-bool layout_find_code_pages(const struct layout *layout, uint64_t size, uint64_t *start)
+enum pages_fit layout_find_code_pages(const struct layout *layout, uint64_t size, uint64_t *start)
 {
-    bool is_found = false;
-    for (size_t i = 0; i < layout->segments.count; i++) {
-        const GElf_Phdr *segment = &layout->segments.items[i];
-        const uint64_t first = segment->p_vaddr & ~(uint64_t)IN_PAGE;
-        const uint64_t end = (segment->p_vaddr + segment->p_memsz + IN_PAGE) & ~(uint64_t)IN_PAGE;
-        if (segment->p_flags & PF_X && (!is_found || end - first == size)) {
+    enum pages_fit fit = NO_PAGES;
+    for (uint64_t page = IN_PAGE + 1; page <= LARGEST_PAGE; page *= 4) {
+        for (size_t i = 0; i < layout->segments.count; i++) {
+            const GElf_Phdr *segment = &layout->segments.items[i];
+            const uint64_t first = segment->p_vaddr & -page;
+            const uint64_t end = (segment->p_vaddr + segment->p_memsz + page - 1) & -page;
+            if (!(segment->p_flags & PF_X) || (fit != NO_PAGES && end - first != size))
+                continue;
             *start = first;
-            is_found = true;
+            if (end - first == size)
+                return PAGES_FIT;
+            fit = PAGES_GUESSED;
         }
     }
-    return is_found;
+    return fit;
 }

@@ -25,7 +25,6 @@ struct layout {
     VECTOR(GElf_Phdr) segments; /* The loadable ones. */
     struct range_map by_offset;
     bool knows_offsets; /* A debug file does not know where in the binary its code was. */
-    bool is_static;     /* It is a program that has its C library in it. */
 };
 
 /* Each fills in its part of a LAYOUT that has an arena. SHIFT is added to the sections' addresses.
@@ -52,6 +51,8 @@ const struct placed_section *layout_find_code_past(const struct layout *layout, 
 /* Converts an offset in the file. Returns false if no segment loads it. */
 bool layout_address_of_offset(const struct layout *layout, uint64_t offset, uint64_t *address);
 
+enum pages_fit { NO_PAGES, PAGES_GUESSED, PAGES_FIT };
+
 /* Where the pages of the executable segment start that take up SIZE bytes; failing that, of the
- * first. Returns false if there is none. */
-bool layout_find_code_pages(const struct layout *layout, uint64_t size, uint64_t *start);
+ * first. */
+enum pages_fit layout_find_code_pages(const struct layout *layout, uint64_t size, uint64_t *start);

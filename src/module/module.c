@@ -1,6 +1,9 @@
 #include "module/module.h"
 
+#include "elf/sections_find.h"
+#include "find/advice.h"
 #include "module/debug_info.h"
+#include "module/instructions.h"
 #include "module/split_files.h"
 
 #include <assert.h>
@@ -31,7 +34,7 @@ static struct module *create(struct loader *loader, struct binary binary, uint64
         MEMORY_NEW(struct module, loader,
                    {image->path, watch_stamp(image->watch), image->build_id, image->header.e_type,
                     image->header.e_machine, image->header.e_ident[EI_CLASS] == ELFCLASS32 ? 8 : 16,
-                    low, high},
+                    low, high, sections_exist(image), image_has_symbol_table(image)},
                    .binary = binary, .moved_type = image->header.e_type);
     struct layout *layout = &module->binary.layout;
     layout->arena = &module->arena;
@@ -177,9 +180,9 @@ static void load(struct module *module)
         module_hold_files(module);
     if (!module->debug->source && !module_is_damaged(module))
         message_hint(loader->finder.messages,
-                     "%s: no debug information; build with -g, install its debug package, "
-                     "or see --debuginfo-path and DEBUGINFOD_URLS",
-                     module->facts.path);
+                     "%s: no debug information; build with -g, or supply its debug file: %s",
+                     module->facts.path,
+                     advise(&loader->finder, SUPPLY_SYMBOLS | SUPPLY_SERVER).text);
 
     /* Sections that are to be inflated count already. What is learnt from them comes on top. */
     const size_t expected = module_footprint(module).memory + module_source_size(module) / 4;
@@ -313,8 +316,20 @@ bool module_relative_address(const struct module *module, uint64_t *address, con
     return section || module->moved_type == ET_DYN;
 }
 
+bool module_is_sound(struct module *module)
+{
+    return !check(module, watch_looks_intact) || !is_beyond_repair(module);
+}
+
+enum call_end module_call_end(const struct module *module, uint64_t address)
+{
+    return instructions_call_end(&module->binary, address);
+}
+
 bool module_returns_from_signal(struct module *module, uint64_t address)
 {
+    if (instructions_are_sigreturn(&module->binary, address))
+        return true;
     if (!module->call_frames && !module->binary.relocator)
         module->call_frames = dwarf_getcfi_elf(module->binary.image.elf);
     AUTO_FREE Dwarf_Frame *frame = NULL;

@@ -3,7 +3,7 @@
  *     catalog        the modules that are open, and closing them under limits
  *     open           from a file to a module
  *     module         this interface, which is all that other folders see of
- *       binary         the main file and its layout, and
+ *       binary         the main file, its layout and its instructions, and
  *       debug_info     the rest: debug files, the source, split_files, and the symbols
  *                      (symbol_table reads them, symbols finds them by address, symbol_names
  *                      by name)
@@ -18,6 +18,7 @@
 
 #include "find/finder.h"
 #include "frame/source.h"
+#include "module/call_end.h"
 #include "module/layout.h"
 #include "module/symbol_names.h"
 
@@ -53,6 +54,7 @@ struct module_facts {
     uint16_t type, machine; /* ET_DYN and EM_X86_64, say. */
     uint32_t address_width; /* In hex digits. */
     uint64_t low, high;     /* The start of its first page, and the end of its last segment. */
+    bool has_dwarf, has_symbol_table; /* In its main file. */
 };
 
 struct module_set;
@@ -118,11 +120,16 @@ struct arena *module_arena(struct module *module, const struct worker *worker);
  * not. Any thread may ask. */
 bool module_relative_address(const struct module *module, uint64_t *address, const char **base);
 
+/* These need no module_prepare. */
+
+/* Whether its binary seems to be as it was, which the next two need. */
+bool module_is_sound(struct module *module);
+
+enum call_end module_call_end(const struct module *module, uint64_t address);
+
 /* Whether ADDRESS is where a signal handler returns to. The frame after that one was
  * interrupted, and its address is no return address. */
 bool module_returns_from_signal(struct module *module, uint64_t address);
-
-/* These need no module_prepare. */
 
 /* Holds its files open from now on, which makes the next function cheaper and surer. */
 void module_hold_files(struct module *module);

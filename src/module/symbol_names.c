@@ -111,7 +111,7 @@ const struct symbol *symbol_match_with_size(const struct symbol_match *first, ui
     const struct symbol *near = NULL;
     for (const struct symbol_match *match = first; match; match = match->next) {
         const struct symbol *symbol = match->symbol;
-        const uint64_t next = symbols_next_address(symbols, symbol->address);
+        const uint64_t next = symbols_next_in_kallsyms(symbols, symbol->address);
         if (size == next - symbol->address || size == symbol->size)
             return symbol;
         /* What follows the last one in a section is only settled as the module is loaded. */

@@ -102,11 +102,6 @@ static struct symbols *read_table(Dwfl_Module *handle, uint64_t bias, const stru
     return symbols_index(all, count, &binary->layout, home, scratch);
 }
 
-static bool find_table(const struct image *image, struct image_section *table)
-{
-    return image_find_section(image, ".symtab", table) && table->header.sh_type != SHT_NOBITS;
-}
-
 /* libdwfl would pass over a table that it cannot read in silence. */
 static void check_table(Dwfl_Module *handle, const struct image *image, struct messages *messages)
 {
@@ -115,7 +110,7 @@ static void check_table(Dwfl_Module *handle, const struct image *image, struct m
     if (has_none && errno == ENOMEM)
         fatal("out of memory");
     struct image_section table;
-    if (find_table(image, &table) &&
+    if (image_has_symbol_table(image) && image_find_section(image, ".symtab", &table) &&
         (has_none || !elf_getdata(table.handle, NULL) ||
          !elf_getdata(elf_getscn(image->elf, table.header.sh_link), NULL)) &&
         watch_is_intact(image->watch))
@@ -170,8 +165,8 @@ struct symbol_table symbol_table_read(const struct binary *binary, const struct 
         return table;
     }
 
-    struct image_section section;
-    const bool is_stripped = !find_table(&binary->image, &section) && find_table(debug, &section);
+    const bool is_stripped =
+        !image_has_symbol_table(&binary->image) && image_has_symbol_table(debug);
     const struct image *image = is_stripped ? debug : &binary->image;
     const uint64_t image_bias = is_stripped ? debug_bias : 0;
     /* It is put where the binary was loaded, since absolute symbols do not move with it. */

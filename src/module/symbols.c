@@ -45,6 +45,19 @@ uint64_t symbols_next_address(const struct symbols *symbols, uint64_t address)
     return position < symbols->count ? symbols->sorted[position + 1].address : UINT64_MAX;
 }
 
+uint64_t symbols_next_in_kallsyms(const struct symbols *symbols, uint64_t address)
+{
+    for (size_t position = position_of(symbols, address) + 1; position <= symbols->count;
+         position++) {
+        const struct symbol *symbol = &symbols->all[symbols->sorted[position].symbol];
+        const char *name = symbol->name.text;
+        if (symbol->has_section && name[0] != '$' && strncmp(name, ".L", 2) != 0 &&
+            strncmp(name, "L0", 2) != 0)
+            return symbol->address;
+    }
+    return UINT64_MAX;
+}
+
 /* Whether SYMBOL displaces BEST, which came before it in the table. Both cover the address. */
 static bool displaces(const struct symbol *symbol, const struct symbol *best)
 {

@@ -14,6 +14,40 @@ static void print_source_line(const struct printer *printer, struct place place,
     buffer_add(printer->out, ending);
 }
 
+/* Whether perf had no name for the site, and we have. */
+static bool fills_blank(const struct site *site, const struct answer *answer)
+{
+    return site->blank.size && answer_names_function(answer);
+}
+
+static void print_offset(const struct printer *printer, const struct site *site,
+                         const struct answer *answer)
+{
+    if (fills_blank(site, answer) && answer->symbol) {
+        BUFFER_ADD(printer->out, "+0x");
+        buffer_add_hex(printer->out, printer->request->shown - answer->symbol->address, 0);
+    }
+    buffer_add(printer->out, site->offset);
+}
+
+/* The frame's own line, with the name that perf would have given it. */
+static void print_own_line(const struct printer *printer, struct text line, const struct site *site,
+                           const struct answer *answer)
+{
+    if (fills_blank(site, answer)) {
+        /* The site may be from an earlier line, which has the same frame. */
+        const struct level level = level_last(answer);
+        const char *blank = memmem(line.data, line.size, site->address.data,
+                                   (size_t)(text_end(site->blank) - site->address.data));
+        blank += site->blank.data - site->address.data;
+        buffer_add(printer->out, text_between(line.data, blank));
+        print_name(printer, level_name(answer, &level, NAME_AS_SYMBOL));
+        print_offset(printer, site, answer);
+        line = text_between(blank + site->blank.size, text_end(line));
+    }
+    buffer_add(printer->out, line);
+}
+
 /* Prints the inlined levels of an answer, each after LEAD. */
 static void print_inlined(const struct printer *printer, const struct answer *answer,
                           const struct site *site, struct text lead, struct text ending)
@@ -23,7 +57,7 @@ static void print_inlined(const struct printer *printer, const struct answer *an
         buffer_add(out, lead);
         buffer_add_char(out, ' ');
         print_name(printer, level.frame->name);
-        buffer_add(out, site->offset);
+        print_offset(printer, site, answer);
         BUFFER_ADD(out, " (inlined)");
         buffer_add(out, ending);
         print_source_line(printer, level.place, ending);
@@ -39,7 +73,7 @@ static void print_frame(const struct printer *printer, const struct stack_line *
     const struct text ending = is_ended ? text_after(line->raw, line->text_size) : TEXT("\n");
     if (!is_on_header)
         print_inlined(printer, answer, frame.site, frame.site->address, ending);
-    buffer_add(out, line->raw);
+    print_own_line(printer, line->raw, frame.site, answer);
     if (!is_ended && (printer->style->source_lines || is_on_header))
         buffer_add(out, ending);
     print_source_line(printer, level_last(answer).place, ending);
@@ -73,14 +107,8 @@ static void print_line(struct printer *printer, size_t index)
     } else if (level_is_inlined(&level) || (printer->style->source_lines && level.place.file)) {
         print_frame(printer, line, frame, &answer);
     } else {
-        buffer_add(printer->out, line->raw);
+        print_own_line(printer, line->raw, frame.site, &answer);
     }
 }
 
-static struct needs needs(const struct style *style)
-{
-    (void)style;
-    return (struct needs){.detail = DETAIL_FRAMES};
-}
-
-const struct report perf_report = {needs, buffer_add_printable, .print_line = print_line};
+const struct report perf_report = {needs_all_names, buffer_add_printable, .print_line = print_line};

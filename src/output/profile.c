@@ -31,7 +31,7 @@ static struct text without_parameters(struct text name)
 static void print_level_name(const struct printer *printer, const struct site *site,
                              const struct answer *answer, const struct level *level)
 {
-    const bool is_known = level->frame || level->place.file;
+    const bool is_known = level->frame || answer_names_function(answer);
     struct name *name = is_known ? level_name(answer, level, NAME_AS_LINKER) : NULL;
     if (!level_is_inlined(level) && site->symbol.size) {
         printer->escape(printer->out, without_parameters(site->symbol));

@@ -20,6 +20,7 @@ struct site {
     /* The input's own names for it, which may be empty. */
     struct text symbol, module;
     struct text offset; /* "+0x1a", say. */
+    struct text blank;  /* Where its text says that it has no name, if it does. */
 };
 
 enum frame_role {

@@ -62,24 +62,27 @@ struct placement place_by_logged_symbol(struct placer *placer, const struct modu
                                         const struct raw_frame *frame)
 {
     struct module *module = ref->module;
-    const struct symbol_match *first =
-        module_prepare(module) ? module_find_symbols(module, frame->name) : NULL;
+    if (!module_prepare(module))
+        return (struct placement){ref, ref->low + 1, .outcome = PLACED};
+    const struct symbol_match *first = module_find_symbols(module, frame->name);
     const struct symbol *found =
         first && frame->has_size
             ? symbol_match_with_size(first, frame->size, module_symbols(module, placer->worker))
             : NULL;
 
+    const uint64_t in_page = ref->machine == EM_ARM ? IN_PAGE - 1 : IN_PAGE; /* The Thumb bit. */
     /* The pc tells apart functions that share a name, and shows up another build. */
     for (const struct symbol_match *match = first; match && frame->has_pc; match = match->next)
-        if (((match->address + frame->number) ^ frame->pc) % (IN_PAGE + 1) == 0 &&
+        if ((((match->address + frame->number) ^ frame->pc) & in_page) == 0 &&
             (!found || found->is_local))
             found = match->symbol;
-    const char *path = module_facts(module)->path;
-    if (first && !found)
-        message_warning_about(
-            placer->messages, path,
-            "%s: its %.*s is not the one in the log, so it is probably another build", path,
-            TEXT_ARGUMENTS(frame->name));
-    return (struct placement){ref, found ? found->address + frame->number : 0,
-                              .outcome = found ? PLACED : UNPLACED};
+    if (found)
+        return (struct placement){ref, found->address + frame->number, .outcome = PLACED};
+
+    /* A name that is absent may be another module's, unless the frame says whose it is. The kernel
+     * has names that no file does. */
+    const bool should_have = frame->module.kind == MODULE_FILE && frame->module.name.size &&
+                             !module_changed_file(module) &&
+                             module_symbols(module, placer->worker)->count;
+    return (struct placement){ref, .outcome = first || should_have ? CONTRADICTED : UNPLACED};
 }

@@ -3,9 +3,12 @@
 #include "base/buffer.h"
 #include "base/build_id.h"
 #include "base/clock.h"
+#include "find/advice.h"
 #include "find/installed.h"
 #include "find/perf_cache.h"
+#include "find/store.h"
 #include "find/sysroot.h"
+#include "space/names.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -19,9 +22,10 @@ struct choice {
     struct findings {
         uint64_t epoch;
         size_t next_step;
-        VECTOR(const struct module_ref *) candidates;
-        const struct module_ref *refused; /* The first with another build ID. */
-        bool has_met_file;                /* Something is at its path. */
+        VECTOR(struct module_ref *) candidates;
+        size_t likely_count;          /* Of those that are no strangers. */
+        const struct module *refused; /* The first with another build ID. */
+        bool has_met_file;            /* Something is at its path. */
         const struct module_ref *miss;
     } findings;
 
@@ -63,19 +67,39 @@ void chooser_end_batch(struct chooser *chooser)
     chooser_look_afresh(chooser);
 }
 
+void chooser_name(struct chooser *chooser, struct space *space)
+{
+    chooser->named = chooser->named ?: space;
+    if (space_only_module(space))
+        VECTOR_PUSH(&chooser->program_memory, &chooser->programs, space_only_module(space));
+}
+
 const struct module_ref *chooser_program(const struct chooser *chooser)
 {
     return chooser->named ? space_only_module(chooser->named) : NULL;
 }
 
-const struct module_ref *chooser_program_called(const struct chooser *chooser, struct text path)
+static bool is_called(const struct module_ref *program, struct text name)
 {
-    const struct module_ref *program = chooser_program(chooser);
-    struct text name = text_basename(text_of(program ? program->name : ""));
-    return program && path.size && text_take(&name, text_basename(path)) &&
-                   (name.size == 0 || text_equals(name, TEXT(".debug")))
-               ? program
-               : NULL;
+    return file_is_called(text_basename(text_of(program->name)), name);
+}
+
+bool chooser_names_file(const struct chooser *chooser, struct text name)
+{
+    for (size_t i = 0; i < chooser->programs.count; i++)
+        if (is_called(chooser->programs.items[i], name))
+            return true;
+    return false;
+}
+
+bool chooser_is_supplied(struct chooser *chooser, const struct module_claim *claim)
+{
+    struct path_list stored = {0};
+    const struct text name = claim_file_name(claim);
+    store_find_name(chooser->catalog->loader.finder.store, name, file_is_called, &stored);
+    const bool is_stored = stored.size > 0;
+    path_list_clear(&stored);
+    return is_stored || chooser_names_file(chooser, name);
 }
 
 bool chooser_has_file(struct chooser *chooser, struct text path)
@@ -105,23 +129,6 @@ static const char *path_of(const struct choosing *choosing)
                : NULL;
 }
 
-static void propose(const struct choosing *choosing, struct module *module)
-{
-    struct findings *findings = &choosing->choice->findings;
-    for (size_t i = 0; module && i < findings->candidates.count; i++)
-        if (findings->candidates.items[i]->module == module)
-            return;
-    if (!module)
-        return;
-    struct arena *arena = &choosing->chooser->arena;
-    const struct module_ref own = module_ref_of(module, path_of(choosing));
-    const struct module_ref *ref = arena_copy(arena, &own, sizeof own);
-    if (choosing->id.size == 0 || text_equals(choosing->id, ref->build_id))
-        VECTOR_PUSH(arena, &findings->candidates, ref);
-    else if (!findings->refused)
-        findings->refused = ref;
-}
-
 /* The module at a PATH on this machine, or NULL. A file that will not do is reported. */
 static struct module *open_local(const struct choosing *choosing, const char *path)
 {
@@ -140,11 +147,100 @@ static struct module *open_at_path(const struct choosing *choosing)
     return real ? open_local(choosing, real) : NULL;
 }
 
+/* What a search finds, if it is time for one; or NULL. */
+static struct module *find_by_build_id(const struct choosing *choosing, struct text id,
+                                       enum artifact preferred)
+{
+    if (!retry_is_due(choosing->choice->build_id_retry))
+        return NULL;
+    const double started = clock_seconds();
+    struct module *module = catalog_search_build_id(choosing->chooser->catalog, id, preferred);
+    if (!module || (preferred == ARTIFACT_BINARY && !module_layout(module)->knows_offsets))
+        choosing->choice->build_id_retry = retry_after(started);
+    return module;
+}
+
+static uint32_t richness_of(const struct module *module)
+{
+    return 2U * module_facts(module)->has_dwarf + module_facts(module)->has_symbol_table;
+}
+
+/* Files with one build ID are one module, and each gives what it has. OTHER may be NULL. */
+static void pool_files(struct module **answers, struct module **binary, struct module *other)
+{
+    const struct text id = module_facts(*answers)->build_id;
+    if (!other || id.size == 0 || !text_equals(id, module_facts(other)->build_id))
+        return;
+    if (richness_of(other) > richness_of(*answers))
+        *answers = other;
+    if (!module_layout(*binary)->knows_offsets)
+        *binary = other;
+}
+
+static struct module_ref *ref_for(const struct choosing *choosing, struct module *module)
+{
+    const struct chooser *chooser = choosing->chooser;
+    const struct module_claim *claim = choosing->claim;
+    const struct module_facts *facts = module_facts(module);
+    struct module *binary = module;
+    if (claim->producer != BY_USER && facts->type != ET_REL && claim->kind < MODULE_KERNEL) {
+        for (size_t i = 0; i < chooser->programs.count; i++)
+            pool_files(&module, &binary, chooser->programs.items[i]->module);
+        if (!module_layout(binary)->knows_offsets)
+            pool_files(&module, &binary, open_at_path(choosing));
+        if (!module_layout(binary)->knows_offsets && facts->build_id.size)
+            pool_files(&module, &binary,
+                       find_by_build_id(choosing, facts->build_id, ARTIFACT_BINARY));
+    }
+    struct module_ref ref = module_ref_of(module, path_of(choosing));
+    ref.binary = binary;
+    return arena_copy(&choosing->chooser->arena, &ref, sizeof ref);
+}
+
+static void propose_as(const struct choosing *choosing, struct module *module,
+                       enum standing standing)
+{
+    struct findings *findings = &choosing->choice->findings;
+    if (!module)
+        return;
+    const struct text id = module_facts(module)->build_id;
+    if (choosing->id.size && !text_equals(choosing->id, id)) {
+        findings->refused = findings->refused ?: module;
+        return;
+    }
+    for (size_t i = 0; i < findings->candidates.count; i++) {
+        struct module_ref *known = findings->candidates.items[i];
+        if (known->module == module || (id.size && text_equals(known->build_id, id)))
+            return;
+    }
+    struct module_ref *ref = ref_for(choosing, module);
+    ref->standing = standing;
+    VECTOR_PUSH(&choosing->chooser->arena, &findings->candidates, ref);
+    findings->likely_count += standing != STRANGER;
+}
+
+static void propose(const struct choosing *choosing, struct module *module)
+{
+    propose_as(choosing, module, PRESUMED);
+}
+
 /* The release that the input gives; for a profile, this machine's. */
 static struct text release_of(const struct choosing *choosing, struct utsname *system)
 {
     const bool is_running = choosing->claim->producer == BY_PERF && !choosing->finder->sysroot;
     return is_running && uname(system) == 0 ? text_of(system->release) : choosing->claim->release;
+}
+
+/* Of the files that the options name, the first that is linked as a kernel is: in the upper half
+ * of the address space. */
+static const struct module_ref *named_vmlinux(const struct chooser *chooser)
+{
+    for (size_t i = 0; i < chooser->programs.count; i++) {
+        const struct module_ref *program = chooser->programs.items[i];
+        if (program->low >> (4 * program->address_width - 1))
+            return program;
+    }
+    return NULL;
 }
 
 static void list_elsewhere(const struct choosing *choosing, struct path_list *paths)
@@ -155,7 +251,7 @@ static void list_elsewhere(const struct choosing *choosing, struct path_list *pa
     if (claim->kind == MODULE_KERNEL) {
         installed_list_kernel(choosing->finder, release_of(choosing, &system), paths);
     } else if (claim->kind == MODULE_KERNEL_MODULE) {
-        const struct module_ref *vmlinux = chooser_program(chooser);
+        const struct module_ref *vmlinux = named_vmlinux(chooser) ?: chooser_program(chooser);
         AUTO_FREE char *path = kernel_trees_find(&chooser->kernel_trees, choosing->finder,
                                                  vmlinux ? vmlinux->name : NULL,
                                                  release_of(choosing, &system), claim->name);
@@ -199,16 +295,68 @@ static bool is_newer_than_profile(const struct choosing *choosing, const struct 
     return copies->size > 0;
 }
 
-static const struct module_ref *named_kernel(const struct choosing *choosing)
+static bool is_kernel_called(struct text file, struct text name)
 {
-    /* A kernel is linked in the upper half of the address space. A log's frames are held
-     * against their symbols' sizes, so there any file may try. */
-    struct space *named = choosing->chooser->named;
-    const struct module_ref *program = space_only_module(named);
-    if (program &&
-        (choosing->claim->producer == BY_LOG || program->low >> (4 * program->address_width - 1)))
-        return program;
-    return space_module_named(named, TEXT("kernel")) ?: space_module_named(named, TEXT("vmlinux"));
+    return text_take(&file, name) && (file.size == 0 || file.data[0] == '.');
+}
+
+/* Whether the claim may mean PROGRAM, a file that the options name, going by their names. */
+static bool may_mean(const struct choosing *choosing, const struct module_ref *program)
+{
+    const struct module_claim *claim = choosing->claim;
+    const struct text file = text_basename(text_of(program->name));
+    const struct module_ref *vmlinux = named_vmlinux(choosing->chooser);
+    switch (claim->kind) {
+    case MODULE_UNNAMED:
+        return true;
+    case MODULE_KERNEL:
+        /* A log's frames are held against their symbols' sizes, so there any file may try. */
+        return vmlinux ? program == vmlinux
+                       : !program->is_relocatable &&
+                             (claim->producer == BY_LOG || is_kernel_called(file, TEXT("vmlinux")));
+    case MODULE_KERNEL_MODULE:
+        return kernel_file_is_called(file, claim->name);
+    default:
+        return is_called(program, claim_file_name(claim));
+    }
+}
+
+static void propose_programs(const struct choosing *choosing)
+{
+    const struct chooser *chooser = choosing->chooser;
+    for (size_t i = 0; i < chooser->programs.count; i++)
+        if (may_mean(choosing, chooser->programs.items[i]))
+            propose(choosing, chooser->programs.items[i]->module);
+}
+
+/* Several builds may have one name there, and then none is to be presumed. */
+static void propose_stored(const struct choosing *choosing)
+{
+    const struct module_claim *claim = choosing->claim;
+    struct findings *findings = &choosing->choice->findings;
+    struct store *store = choosing->finder->store;
+    if (!store || choosing->id.size || claim->kind == MODULE_UNNAMED)
+        return;
+    struct path_list paths = {0};
+    if (claim->kind == MODULE_KERNEL && claim->release.size) {
+        AUTO_FREE char *name = string_format("vmlinux-%.*s", TEXT_ARGUMENTS(claim->release));
+        store_find_name(store, text_of(name), is_kernel_called, &paths);
+    }
+    if (paths.size == 0)
+        store_find_name(
+            store, claim_file_name(claim),
+            claim->kind == MODULE_KERNEL_MODULE ? kernel_file_is_called : file_is_called, &paths);
+    const size_t first = findings->candidates.count;
+    for (const char *path = NULL; (path = path_list_next(&paths, path));)
+        propose(choosing, catalog_open(choosing->chooser->catalog, path, &(const char *){0}));
+    path_list_clear(&paths);
+
+    const size_t count = findings->candidates.count - first;
+    for (size_t i = 0; count > 1 && i < count; i++)
+        findings->candidates.items[first + i]->standing = RIVAL;
+    /* A list has no evidence to choose by. */
+    if (count > 1 && claim->producer == BY_USER)
+        findings->likely_count = findings->candidates.count = first;
 }
 
 /* Each step proposes some candidates. */
@@ -217,18 +365,24 @@ static void try_named(const struct choosing *choosing)
 {
     const struct chooser *chooser = choosing->chooser;
     const struct module_claim *claim = choosing->claim;
-    const struct module_ref *program = chooser_program(chooser);
-    if (!chooser->named)
-        return;
-    if (claim->kind == MODULE_UNNAMED ||
-        (program && choosing->id.size && text_equals(program->build_id, choosing->id)))
-        propose(choosing, ref_module(program));
-    else if (claim->kind == MODULE_KERNEL)
-        propose(choosing, ref_module(named_kernel(choosing)));
-    else if (claim->kind == MODULE_KERNEL_MODULE)
-        propose(choosing, ref_module(space_module_named(chooser->named, claim->name)));
-    else if (claim->producer != BY_USER)
-        propose(choosing, ref_module(chooser_program_called(chooser, claim->name)));
+    for (size_t i = 0; choosing->id.size && i < chooser->programs.count; i++)
+        if (text_equals(chooser->programs.items[i]->build_id, choosing->id))
+            propose(choosing, chooser->programs.items[i]->module);
+    if (claim->producer != BY_USER)
+        propose_programs(choosing);
+
+    struct space *space = chooser->named && !chooser_program(chooser) ? chooser->named : NULL;
+    if (space && claim->kind == MODULE_KERNEL)
+        propose(choosing, ref_module(space_module_named(space, TEXT("kernel"))
+                                         ?: space_module_named(space, TEXT("vmlinux"))));
+    if (space && claim->kind == MODULE_KERNEL_MODULE)
+        propose(choosing, ref_module(space_module_named(space, claim->name)));
+}
+
+static void try_stored(const struct choosing *choosing)
+{
+    if (choosing->claim->producer != BY_USER)
+        propose_stored(choosing);
 }
 
 static void try_path(const struct choosing *choosing)
@@ -253,53 +407,68 @@ static void try_unlikely(const struct choosing *choosing)
     const struct module_claim *claim = choosing->claim;
     if (claim->producer == BY_PERF && claim->kind == MODULE_FILE)
         propose(choosing, open_at_path(choosing));
-    if (claim->producer == BY_USER && !choosing->choice->findings.has_met_file)
-        propose(choosing, ref_module(chooser_program_called(choosing->chooser, claim->name)));
+    if (claim->producer == BY_USER && !choosing->choice->findings.has_met_file) {
+        propose_programs(choosing);
+        propose_stored(choosing);
+    }
 }
 
 static void try_build_id(const struct choosing *choosing)
 {
     struct chooser *chooser = choosing->chooser;
-    if (choosing->id.size == 0)
-        return;
-    struct module *module = catalog_find_build_id(chooser->catalog, choosing->id);
-    if (!module && retry_is_due(choosing->choice->build_id_retry)) {
-        const double started = clock_seconds();
-        if (!(module = catalog_search_build_id(chooser->catalog, choosing->id, chooser->preferred)))
-            choosing->choice->build_id_retry = retry_after(started);
-    }
-    propose(choosing, module);
+    if (choosing->id.size)
+        propose(choosing, catalog_find_build_id(chooser->catalog, choosing->id)
+                              ?: find_by_build_id(choosing, choosing->id, chooser->preferred));
 }
 
-static void (*const steps[])(const struct choosing *) = {try_named, try_path, try_elsewhere,
-                                                         try_unlikely, try_build_id};
+/* A log may know a file by another name, or by a process title. */
+static void try_strangers(const struct choosing *choosing)
+{
+    const struct chooser *chooser = choosing->chooser;
+    const struct module_claim *claim = choosing->claim;
+    if (claim->producer != BY_LOG || claim->kind != MODULE_FILE || choosing->id.size)
+        return;
+    for (size_t i = 0; i < chooser->programs.count; i++)
+        propose_as(choosing, chooser->programs.items[i]->module, STRANGER);
+}
+
+static void (*const steps[])(const struct choosing *) = {
+    try_named, try_stored, try_path, try_elsewhere, try_unlikely, try_build_id, try_strangers};
 
 static void say_what_to_supply(const struct choosing *choosing, const char *path)
 {
     struct messages *messages = choosing->finder->messages;
     const struct module_claim *claim = choosing->claim;
     const struct findings *findings = &choosing->choice->findings;
-    const struct module_ref *refused = findings->refused;
+    const struct module_facts *refused = findings->refused ? module_facts(findings->refused) : NULL;
+    const struct advice advice =
+        advise(choosing->finder,
+               (claim->producer != BY_USER ? SUPPLY_FILE : 0) | SUPPLY_SYMBOLS |
+                   (claim->kind != MODULE_UNNAMED && claim->name.size + claim->release.size
+                        ? SUPPLY_SYSROOT
+                        : 0) |
+                   (choosing->id.size ? SUPPLY_SERVER : 0));
     if (refused)
-        message_warning(messages, "%s: refused, since its build ID is %s, not %.*s",
-                        module_facts(refused->module)->path,
-                        refused->build_id.size ? build_id_to_hex(refused->build_id).digits
-                                               : "absent",
-                        TEXT_ARGUMENTS(claim->build_id));
+        message_warning(
+            messages, "%s: refused, since its build ID is %s, not %.*s; %s", refused->path,
+            refused->build_id.size ? build_id_to_hex(refused->build_id).digits : "absent",
+            TEXT_ARGUMENTS(claim->build_id), advice.text);
     else if (findings->has_met_file)
         return;
     else if (claim->kind == MODULE_KERNEL)
-        message_hint(messages, "cannot find vmlinux; name it with -e");
+        message_warning(messages, "cannot find vmlinux; %s", advice.text);
     else if (claim->kind == MODULE_KERNEL_MODULE)
-        message_hint(messages, "cannot find the kernel module %.*s; see -e and --sysroot",
-                     TEXT_ARGUMENTS(claim->name));
+        message_warning(messages, "cannot find the kernel module %.*s; %s",
+                        TEXT_ARGUMENTS(claim->name), advice.text);
     else if (claim->build_id.size)
-        message_warning(messages,
-                        "%s%sno file has the build ID %.*s; see --sysroot, --debuginfo-path and "
-                        "DEBUGINFOD_URLS",
-                        path ?: "", path ? ": " : "", TEXT_ARGUMENTS(claim->build_id));
-    else if (claim->kind == MODULE_FILE)
-        message_warning(messages, "%s: %s; see --sysroot and -e", path ?: "", strerror(ENOENT));
+        message_warning(messages, "%s%sno file has the build ID %.*s; %s", path ?: "",
+                        path ? ": " : "", TEXT_ARGUMENTS(claim->build_id), advice.text);
+    else if (claim->kind == MODULE_UNNAMED)
+        message_warning(messages, "some frames name no module; name it with -e");
+    else
+        message_warning(messages, "%s: %s; %s", path ?: "",
+                        claim->kind == MODULE_FILE ? strerror(ENOENT) : "deleted while it ran",
+                        advice.text);
 }
 
 /* The ref that comes after the last candidate. */
@@ -308,12 +477,11 @@ static const struct module_ref *give_up(const struct choosing *choosing)
     const struct findings *findings = &choosing->choice->findings;
     struct arena *arena = &choosing->chooser->arena;
     const char *path = path_of(choosing);
-    if (findings->candidates.count == 0)
+    if (findings->likely_count == 0)
         say_what_to_supply(choosing, path);
     return ARENA_NEW(arena, struct module_ref, path, arena_text(arena, choosing->id),
-                     .miss = findings->candidates.count || findings->refused
-                                 ? MISS_BUILD_ID_MISMATCH
-                                 : MISS_NO_MODULE);
+                     .miss = findings->likely_count || findings->refused ? MISS_BUILD_ID_MISMATCH
+                                                                         : MISS_NO_MODULE);
 }
 
 static struct choice *choice_for(struct chooser *chooser, const struct module_claim *claim)

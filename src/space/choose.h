@@ -1,6 +1,6 @@
 /* Which file a module is, going by what the input claims. It is decided here alone.
  *
- * A claim has candidates, in order: what the options name, the file at its path, and then the
+ * A claim has candidates, in order: what -e and --symbols name, the file at its path, and then the
  * usual places. If it has a build ID, only files with that one count. Other evidence can refute
  * a candidate, and whoever holds that asks for the next. Only for the main thread. */
 #pragma once
@@ -11,7 +11,9 @@
 
 struct chooser {
     struct catalog *catalog;
-    struct space *named;     /* What the options name; NULL if they name nothing. */
+    struct space *named; /* What the options name first; NULL if they name nothing. */
+    VECTOR(const struct module_ref *) programs; /* All that they name that is one module. */
+    struct arena program_memory;
     enum artifact preferred; /* What to ask a server for first. */
     struct arena arena;      /* For this batch's refs. */
     uint64_t epoch;          /* What was seen on the disk in an earlier one may have changed. */
@@ -21,6 +23,9 @@ struct chooser {
 
 /* The chooser must not move. */
 void chooser_init(struct chooser *chooser, struct catalog *catalog, enum artifact preferred);
+
+/* Adds what an option names. */
+void chooser_name(struct chooser *chooser, struct space *space);
 
 /* More input has come, and the files that it names may be newer than our last look. */
 static inline void chooser_look_afresh(struct chooser *chooser)
@@ -38,8 +43,11 @@ const struct module_ref *choose(struct chooser *chooser, const struct module_cla
 /* The file of -e or --build-id, if that is one module; else NULL. */
 const struct module_ref *chooser_program(const struct chooser *chooser);
 
-/* The same, if its file has the base name of PATH, or is that name's debug file. */
-const struct module_ref *chooser_program_called(const struct chooser *chooser, struct text path);
+/* Whether -e names a file with this base NAME, or that name's debug file. */
+bool chooser_names_file(const struct chooser *chooser, struct text name);
+
+/* Whether -e or --symbols has a file with the name in CLAIM. */
+bool chooser_is_supplied(struct chooser *chooser, const struct module_claim *claim);
 
 /* Whether PATH, in any sysroot, is a regular file. */
 bool chooser_has_file(struct chooser *chooser, struct text path);

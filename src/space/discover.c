@@ -2,12 +2,15 @@
 
 #include "base/console.h"
 #include "elf/unpack.h"
+#include "find/installed.h"
+#include "find/sysroot.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 
 /* libdwfl opens every file of a core at once, and holds their descriptors. */
 static void allow_all_descriptors(void)
@@ -73,10 +76,43 @@ struct module_set *discover_running_kernel(struct finder *finder, const char **p
     return module_set_finish(set, result, problem);
 }
 
+static int is_not_vmlinux(const char *module, const char *file)
+{
+    (void)file;
+    return strcmp(module, "kernel") != 0;
+}
+
+/* libdwfl knows of no sysroot, but takes a folder in place of a release. */
+static int report_kernel_in_sysroot(struct module_set *set, const char *release)
+{
+    struct utsname system;
+    if (!release)
+        release = uname(&system) == 0 ? system.release : "";
+    struct path_list vmlinux = {0};
+    installed_list_kernel(set->finder, text_of(release), &vmlinux);
+    const int result = !vmlinux.size                                                        ? ENOENT
+                       : dwfl_report_elf(set->handle, "kernel", vmlinux.paths, -1, 0, true) ? 0
+                                                                                            : -1;
+    path_list_clear(&vmlinux);
+
+    static const char *const roots[] = {"/usr/lib/debug/lib/modules", "/lib/modules"};
+    for (size_t i = 0; result == 0 && i < COUNT_OF(roots); i++) {
+        AUTO_FREE char *root = string_format("%s/%s", roots[i], release);
+        AUTO_FREE char *folder = sysroot_resolve(set->finder, root);
+        if (*folder)
+            return dwfl_linux_kernel_report_offline(set->handle, folder, is_not_vmlinux);
+    }
+    return result;
+}
+
 struct module_set *discover_installed_kernel(struct finder *finder, const char *release,
                                              const char **problem)
 {
     struct module_set *set = module_set_begin(finder, NULL, NULL);
-    return module_set_finish(set, dwfl_linux_kernel_report_offline(set->handle, release, NULL),
+    const bool is_folder = release && release[0] == '/';
+    return module_set_finish(set,
+                             finder->sysroot && !is_folder
+                                 ? report_kernel_in_sysroot(set, release)
+                                 : dwfl_linux_kernel_report_offline(set->handle, release, NULL),
                              problem);
 }

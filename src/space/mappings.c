@@ -34,6 +34,31 @@ void load_release(struct load *load)
     }
 }
 
+static bool is_same(const struct file_stamp *a, const struct file_stamp *b)
+{
+    return stamps_share_inode(a, b) && a->size == b->size && a->modified == b->modified;
+}
+
+bool load_has_refuted(const struct load *load, const struct file_stamp *file)
+{
+    for (size_t i = 0; i < load->refuted_count && i < MAX_REFUTED; i++)
+        if (is_same(&load->refuted[i], file))
+            return true;
+    return false;
+}
+
+void load_refute(struct load *load, const struct file_stamp *file)
+{
+    if (!load->refuted)
+        load->refuted = memory_allocate(MAX_REFUTED * sizeof *load->refuted);
+    load->refuted[load->refuted_count++ % MAX_REFUTED] = *file;
+}
+
+bool load_trusts(const struct load *load, const struct file_stamp *file)
+{
+    return is_same(&load->evidence.candidate, file);
+}
+
 /* Mappings that overlap compare equal. No two in a tree do. */
 static int compare_ranges(const void *left, const void *right)
 {

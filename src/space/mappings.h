@@ -12,8 +12,9 @@ struct load {
     uint32_t references;
     struct module_claim claim; /* Its texts are the load's own. */
     struct text anchor;
-    bool is_assumed;   /* Frames have named it, but no mapping has. */
-    bool is_ambiguous; /* It is assumed, and the input has given several builds for its name. */
+    uint64_t offset, size; /* Of the mapping in the file; zero if it is not known. */
+    bool is_assumed;       /* Frames have named it, but no mapping has. */
+    bool is_ambiguous;     /* It is assumed, and the input has given several builds for its name. */
 
     struct file_stamp *refuted; /* The latest candidates that a frame has contradicted. */
     size_t refuted_count;
@@ -29,6 +30,11 @@ struct load {
 
 struct load *load_create(const struct module_claim *claim, struct text anchor);
 void load_release(struct load *load);
+
+/* Evidence is about files, by their stamps: a module may be closed and opened again. */
+bool load_trusts(const struct load *load, const struct file_stamp *file);
+bool load_has_refuted(const struct load *load, const struct file_stamp *file);
+void load_refute(struct load *load, const struct file_stamp *file);
 
 static inline struct load *load_retain(struct load *load)
 {

@@ -1,9 +1,10 @@
 /* space/: from a frame as the input gives it to a module and a link-time address.
  *
  *     raw_frame     what a reader says
- *     place         this interface, and the arithmetic for each kind of number, with
- *       by_symbol     a symbol and an offset
+ *     place         this interface, with
+ *       convert       the arithmetic for each kind of number, and by_symbol for a name
  *       sampled       perf's numbers, whose kind must be worked out
+ *       trace         a log's frames, which are judged together; fit holds each against the code
  *     choose        which file a module is
  *     processes     the mappings that the input has described, and the evidence on each
  *     space         what the options name: a file, or what `discover` finds in a core, a process
@@ -23,12 +24,17 @@ struct placement place_any(struct placer *placer, const struct raw_frame *frame)
 static inline struct placement place(struct placer *placer, const struct raw_frame *frame)
 {
     const struct module_ref *pinned = frame->module.pinned;
-    if (pinned && (frame->kind == NUMBER_ADDRESS ||
-                   (frame->kind == NUMBER_OBJECT_ADDRESS && !pinned->is_relocatable)))
-        return (struct placement){pinned, frame->number - (frame->is_return == RETURN_YES),
-                                  frame->number, PLACED};
+    if (pinned && frame->is_return == RETURN_NO &&
+        (frame->kind == NUMBER_ADDRESS ||
+         (frame->kind == NUMBER_OBJECT_ADDRESS && !pinned->is_relocatable)))
+        return (struct placement){pinned, frame->number, frame->number, PLACED};
     return place_any(placer, frame);
 }
+
+/* Places COUNT frames of a log's trace. Unless it IS_OVER, it has been cut here, and the next call
+ * inherits the evidence. */
+void place_trace(struct placer *placer, const struct raw_frame *frames, size_t count, bool is_over,
+                 struct placement *placements);
 
 /* These tell it what the input says of processes: see processes.h. */
 void placer_map(struct placer *placer, const struct raw_mapping *mapping);
@@ -50,3 +56,6 @@ const struct module_ref *placer_program(const struct placer *placer);
 /* Whether PATH is a regular file. Where a path may hold blanks, only that can tell where it ends.
  */
 bool placer_has_file(struct placer *placer, struct text path);
+
+/* Whether an option names a file with the base name of PATH. */
+bool placer_names_file(const struct placer *placer, struct text path);

@@ -6,13 +6,19 @@
 #include "space/placement.h"
 #include "space/processes.h"
 
+/* Whether the frame before was the return from a signal handler. */
+enum interruption { NOT_INTERRUPTED, MAYBE_INTERRUPTED, INTERRUPTED };
+
 struct placer {
     struct messages *messages;
     struct worker *worker;
     struct chooser chooser;
     struct processes processes;
-    uint64_t revision;    /* See place.h. */
-    bool is_after_signal; /* The last frame was the return from a signal handler. */
+    uint64_t revision; /* See place.h. */
+
+    /* What a trace that has been cut has shown so far. */
+    struct mappings trace_evidence;
+    enum interruption interruption_at_cut;
 
     /* For a list that names no module, under options that name none either. */
     struct space *a_out;

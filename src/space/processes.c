@@ -161,6 +161,8 @@ void processes_map(struct processes *processes, const struct raw_mapping *raw)
     const struct mapping mapping = {raw->start, end < raw->start ? UINT64_MAX : end,
                                     raw->anchor.size ? -raw->offset : raw->offset - raw->start,
                                     load_create(&raw->module, raw->anchor)};
+    mapping.load->offset = raw->offset;
+    mapping.load->size = raw->size;
     struct mappings *mappings = &process->space->mappings;
     processes->mapping_count -= mappings->count;
     mappings_add(mappings, mapping);
@@ -215,6 +217,11 @@ static struct load *assume_load(struct processes *processes, struct mappings *ma
     if (history && !history->has_several)
         claim.build_id = text_of(history->build_id.digits);
     struct load *load = load_create(&claim, TEXT(""));
+    if (history && claim.build_id.size) {
+        const struct load *latest = history->latest[(history->count - 1) % HISTORY_LENGTH].load;
+        load->offset = latest->offset;
+        load->size = latest->size;
+    }
     load->is_assumed = true;
     load->is_ambiguous = history && history->has_several;
     mappings_name(mappings, load);

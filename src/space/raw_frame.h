@@ -54,7 +54,11 @@ enum number_kind {
 enum frame_return {
     RETURN_NO,
     RETURN_YES,
+    /* The rest are only for traces. */
     RETURN_UNLESS_INTERRUPTED, /* Yes, unless the frame before was the return from a signal. */
+    RETURN_ADJUSTED,           /* The producer has moved it back into the call, if it was one. */
+    RETURN_LESS_ONE,           /* The producer has moved it back whatever it was. */
+    RETURN_UNKNOWN,            /* Either that, or RETURN_UNLESS_INTERRUPTED. */
 };
 
 #define NO_TASK INT64_MIN
@@ -74,8 +78,12 @@ struct raw_frame {
     uint64_t size; /* Of the symbol, as the kernel prints it. */
     uint64_t pc;   /* The run-time address. */
     uint64_t symbol_offset, file_offset;
-    bool is_in_chain;       /* As opposed to being a sample's only frame. */
-    bool may_end_a_handler; /* It may be a signal trampoline. */
+    bool is_in_chain; /* As opposed to being a sample's only frame. */
+
+    /* In a trace. */
+    bool may_be_exact;   /* It is the first, and may be where the program stopped. */
+    bool is_outermost;   /* It is the program's start-up code, and sure to be a return address. */
+    bool is_restatement; /* It gives the frame before it again, in other terms. */
 };
 
 /* A mapping of code, as the input gives it. */

@@ -5,7 +5,8 @@
 struct module_ref module_ref_of(struct module *module, const char *name)
 {
     const struct module_facts *facts = module_facts(module);
-    return (struct module_ref){name ?: facts->path, facts->build_id,      module,
-                               MISS_NONE,           facts->address_width, facts->low,
-                               facts->high,         facts->type == ET_REL};
+    return (struct module_ref){
+        name ?: facts->path,  facts->build_id, module,      MISS_NONE,
+        facts->address_width, facts->low,      facts->high, facts->type == ET_REL,
+        facts->machine,       module,          PRESUMED};
 }

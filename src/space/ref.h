@@ -15,6 +15,13 @@ enum miss {
     MISS_COUNT
 };
 
+/* How much it takes to believe a candidate, if the input gives no build ID. */
+enum standing {
+    PRESUMED, /* That nothing contradicts it. */
+    RIVAL,    /* That too, and that the other builds of its name are contradicted. */
+    STRANGER, /* Proof: the user has named it, but the input has not. */
+};
+
 /* It lasts at least until the end of the batch. */
 struct module_ref {
     const char *name;      /* May be NULL. */
@@ -26,6 +33,12 @@ struct module_ref {
     uint32_t address_width;
     uint64_t low, high;
     bool is_relocatable;
+    uint16_t machine;
+
+    /* What has its code and its file offsets: the module again; or if that is a debug file, a
+     * binary with its build ID, if one is at hand. */
+    struct module *binary;
+    enum standing standing;
 };
 
 /* Without a NAME, it goes by the module's path. */

@@ -1,5 +1,7 @@
 #include "space/sampled.h"
 
+#include "find/advice.h"
+
 enum { MAX_ADDRESSES = 4 };
 
 /* Some distinct addresses that a frame may mean. The count goes on past the room for them. */
@@ -21,10 +23,11 @@ struct trial {
 
 enum verdict {
     FOUND,
-    UNKNOWN,      /* There is nothing to be had. */
-    AMBIGUOUS,    /* More fields would settle it. */
-    STRANGE,      /* The file has no such symbol there, but that proves nothing. */
-    CONTRADICTED, /* It is another build. */
+    UNKNOWN,       /* There is nothing to be had. */
+    AMBIGUOUS,     /* More fields would settle it. */
+    STRANGE,       /* The file has no such symbol there, but that proves nothing. */
+    NEEDS_OFFSETS, /* The IP is a file offset, and the file is a debug file. */
+    REFUTED,       /* It is another build. */
 };
 
 static void add_address(struct address_set *set, uint64_t address)
@@ -44,9 +47,16 @@ static void add_if_code(struct address_set *set, const struct trial *trial, uint
 
 static void add_offset(struct address_set *set, const struct trial *trial, uint64_t offset)
 {
+    /* A debug file has lost its offsets, but a mapping that is as long as its code shows them. */
+    const struct load *load = trial->mapping.load;
     uint64_t address = 0;
-    if (layout_address_of_offset(trial->layout, offset, &address))
-        add_if_code(set, trial, address);
+    if (trial->layout->knows_offsets) {
+        if (layout_address_of_offset(trial->layout, offset, &address))
+            add_if_code(set, trial, address);
+    } else if (offset - load->offset < load->size &&
+               layout_find_code_pages(trial->layout, load->size, &address) == PAGES_FIT) {
+        add_if_code(set, trial, address + offset - load->offset);
+    }
 }
 
 /* What the IP may mean, going by everything but the symbol. */
@@ -163,12 +173,14 @@ static enum verdict find_address(const struct trial *trial, uint64_t *address)
         set = is_moved ? by_symbol(trial, match, has_guess ? &guess : NULL)
                        : confirm(&set, match, frame);
         if (set.count == 0)
-            return !frame->has_symbol_offset || has_build_id ? STRANGE : CONTRADICTED;
+            return !frame->has_symbol_offset || has_build_id ? STRANGE : REFUTED;
         evidence->is_confirmed |= frame->has_symbol_offset;
     } else if (has_guess) {
         add_if_code(&set, trial, guess);
     }
 
+    if (set.count == 0 && !trial->layout->knows_offsets && frame->task != KERNEL_TASK)
+        return NEEDS_OFFSETS;
     if (set.count != 1)
         return set.count || is_moved ? AMBIGUOUS : UNKNOWN;
     *address = set.items[0];
@@ -179,72 +191,72 @@ static enum verdict find_address(const struct trial *trial, uint64_t *address)
     return FOUND;
 }
 
-static bool is_same(const struct file_stamp *a, const struct file_stamp *b)
-{
-    return stamps_share_inode(a, b) && a->size == b->size && a->modified == b->modified;
-}
-
-static bool is_refuted(const struct load *load, const struct file_stamp *stamp)
-{
-    for (size_t i = 0; i < load->refuted_count && i < MAX_REFUTED; i++)
-        if (is_same(&load->refuted[i], stamp))
-            return true;
-    return false;
-}
-
-static void refute(struct load *load, const struct file_stamp *stamp)
-{
-    if (!load->refuted)
-        load->refuted = memory_allocate(MAX_REFUTED * sizeof *load->refuted);
-    load->refuted[load->refuted_count++ % MAX_REFUTED] = *stamp;
-}
-
 static enum verdict try_candidate(struct placer *placer, const struct raw_frame *frame,
                                   struct mapping mapping, const struct module_ref *ref,
                                   uint64_t *address)
 {
     struct load *load = mapping.load;
     const struct module_facts *facts = module_facts(ref->module);
-    if (is_refuted(load, &facts->stamp))
-        return CONTRADICTED;
-    if (!module_prepare(ref->module) || module_source_size(ref->module) == 0)
+    if (load_has_refuted(load, &facts->stamp))
+        return REFUTED;
+    if (!module_prepare(ref->module))
         return FOUND; /* Any address will do, to count the miss. */
 
     const struct load_evidence before = load->evidence;
-    if (!is_same(&before.candidate, &facts->stamp))
+    if (!load_trusts(load, &facts->stamp))
         load->evidence = (struct load_evidence){.candidate = facts->stamp};
-    const enum verdict verdict =
+    enum verdict verdict =
         find_address(&(struct trial){placer, frame, mapping, &load->evidence, ref,
-                                     module_layout(ref->module), facts->type},
+                                     module_layout(ref->binary), facts->type},
                      address);
-    if (verdict == CONTRADICTED)
-        refute(load, &facts->stamp);
-    placer->revision += verdict == CONTRADICTED || load->evidence.bias != before.bias ||
+    /* Among several builds of one name, a frame without a symbol could be any one's. */
+    if (verdict == FOUND && ref->standing == RIVAL && !load->evidence.is_confirmed)
+        verdict = AMBIGUOUS;
+    if (verdict == REFUTED)
+        load_refute(load, &facts->stamp);
+    placer->revision += verdict == REFUTED || load->evidence.bias != before.bias ||
                         load->evidence.has_bias != before.has_bias ||
                         load->evidence.is_confirmed != before.is_confirmed;
     return verdict;
 }
 
-static void explain(struct placer *placer, const struct raw_frame *frame, enum verdict verdict)
+static void explain(struct placer *placer, const struct raw_frame *frame, const struct load *load,
+                    enum verdict verdict)
 {
-    AUTO_FREE char *name = string_format("%.*s", TEXT_ARGUMENTS(frame->module.name));
+    AUTO_FREE char *name = string_format(
+        "%.*s",
+        TEXT_ARGUMENTS(frame->module.kind == MODULE_KERNEL ? TEXT("vmlinux") : frame->module.name));
+    const struct advice advice = advise(&placer->chooser.catalog->loader.finder,
+                                        SUPPLY_FILE | SUPPLY_SYMBOLS | SUPPLY_SYSROOT);
+    const char *record =
+        load->claim.build_id.size ? ""
+        : load->is_assumed
+            ? "; or use perf record --buildid-mmap and perf script --show-mmap-events"
+            : "; or use perf record --buildid-mmap";
     if (verdict == AMBIGUOUS)
+        message_warning_about(placer->messages, name,
+                              "%s: some frames are left alone, since the text does not say which "
+                              "address they mean; give perf script %s",
+                              name,
+                              load->is_assumed && !load->size
+                                  ? "--show-mmap-events, or the fields ip,sym,symoff,dso"
+                                  : "the fields pid,ip,sym,symoff,dso");
+    else if (verdict == NEEDS_OFFSETS)
         message_warning(
             placer->messages,
-            "some frames are left alone, since the text does not say which address they mean; "
-            "give perf script --show-mmap-events, or the fields ip,sym,symoff,dso");
+            "%s: its debug file has lost the file offsets that some frames are given in; "
+            "the binary is needed too: %s%s",
+            name, advice.text, load->size ? "" : "; or give perf script --show-mmap-events");
     else if (verdict == STRANGE)
-        message_warning_about(
-            placer->messages, name,
-            "%s: has no %.*s where the profile has it, so such frames are left alone; if it has "
-            "been rebuilt, use perf record --buildid-mmap and perf script --show-mmap-events",
-            name, TEXT_ARGUMENTS(frame->name));
-    else if (verdict == CONTRADICTED)
+        message_warning_about(placer->messages, name,
+                              "%s: has no %.*s where the profile has it, so such frames are left "
+                              "alone; if it is another build, %s%s",
+                              name, TEXT_ARGUMENTS(frame->name), advice.text, record);
+    else
         message_warning(placer->messages,
-                        "%s: no longer matches the profile, so its frames are left alone; name the "
-                        "right file with -e, or use perf record --buildid-mmap and perf script "
-                        "--show-mmap-events",
-                        name);
+                        "%s: no longer matches the profile, so its frames are left alone; the "
+                        "build that ran is needed: %s%s",
+                        name, advice.text, record);
 }
 
 struct placement place_sampled(struct placer *placer, const struct raw_frame *frame, uint64_t back)
@@ -267,10 +279,12 @@ struct placement place_sampled(struct placer *placer, const struct raw_frame *fr
     for (size_t rank = 0; (ref = choose(&placer->chooser, &mapping.load->claim, rank))->module;
          rank++) {
         address = ref->low + back;
-        if ((verdict = try_candidate(placer, frame, mapping, ref, &address)) != CONTRADICTED)
+        if ((verdict = try_candidate(placer, frame, mapping, ref, &address)) != REFUTED)
             break;
     }
-    if (verdict > UNKNOWN)
-        explain(placer, frame, verdict);
-    return (struct placement){ref, address, frame->number, verdict == FOUND ? PLACED : UNPLACED};
+    /* Without debug information there is no more to say of a frame that has its name. */
+    const bool has_source = ref->module && module_source_size(ref->module);
+    if (verdict == REFUTED || (verdict > UNKNOWN && (has_source || frame->name.size == 0)))
+        explain(placer, frame, mapping.load, verdict);
+    return (struct placement){ref, address, address, verdict == FOUND ? PLACED : UNPLACED};
 }

@@ -3,6 +3,7 @@
 #include "base/build_id.h"
 #include "base/clock.h"
 #include "base/console.h"
+#include "find/advice.h"
 #include "find/kernel_tree.h"
 #include "space/discover.h"
 
@@ -61,8 +62,8 @@ static struct space *open_by_build_id(struct catalog *catalog, const struct spac
     struct module *module = catalog_search_build_id(catalog, build_id_bytes(&id), spec->preferred);
     if (module)
         return space_of_module(catalog, module);
-    *problem = string_format(
-        "no file has the build ID %s; see --debuginfo-path and DEBUGINFOD_URLS", spec->argument);
+    *problem = string_format("no file has the build ID %s; %s", spec->argument,
+                             advise(&catalog->loader.finder, SUPPLY_SYMBOLS | SUPPLY_SERVER).text);
     return NULL;
 }
 
@@ -126,9 +127,9 @@ static void load(struct space *space, size_t index)
     const double started = clock_seconds();
     struct module *module = module_of_member(space->loader, member, false);
     if (!module && !own->ref.name)
-        message_hint(space->loader->finder.messages,
-                     "%s: %s; see -e, --sysroot and DEBUGINFOD_URLS", member->name,
-                     dwfl_errmsg(-1));
+        message_hint(
+            space->loader->finder.messages, "%s: %s; %s", member->name, dwfl_errmsg(-1),
+            advise(&space->loader->finder, SUPPLY_SYMBOLS | SUPPLY_SYSROOT | SUPPLY_SERVER).text);
     own->ref = module ? module_ref_of(module, NULL)
                       : (struct module_ref){member->name, set_member_build_id(member),
                                             .miss = MISS_NO_MODULE};

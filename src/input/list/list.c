@@ -13,6 +13,7 @@ struct list_reader {
     struct messages *messages;
     /* What a number is, but for its value: in a line without a module, and in one with. */
     struct raw_frame bare_number, module_number;
+    bool has_suggested;
 };
 
 /* One line, while it is being read. */
@@ -36,6 +37,22 @@ static void refuse(const struct list_line *at, const struct module_ref *ref, con
     batch_add_bad(at->batch, ref, at->text);
 }
 
+/* For an address past the end of a module that can move, if it is where Linux loads those. */
+static void suggest_load_address(const struct list_line *at, struct placement placement)
+{
+    const struct module_ref *ref = placement.ref;
+    const bool is_64_bit = ref->address_width == 16;
+    if (ref->low == 0 && !ref->is_relocatable && !at->list->has_suggested &&
+        (is_64_bit ? placement.address >> 38 && !(placement.address >> 48)
+                   : placement.address >> 30 && placement.address < 0xffff0000)) {
+        at->list->has_suggested = true;
+        message_warning(at->list->messages,
+                        "%s:%" PRIu64 ": %#" PRIx64
+                        " looks like a run-time address; give --load-address",
+                        at->line->source, at->line->number, placement.shown);
+    }
+}
+
 static void add(const struct list_line *at, const struct raw_frame *frame, struct text input)
 {
     static const char *const problems[] = {
@@ -49,6 +66,9 @@ static void add(const struct list_line *at, const struct raw_frame *frame, struc
                         frame->number,
                         frame->kind == NUMBER_SYMBOL_OFFSET ? "contents of" : "section",
                         TEXT_ARGUMENTS(frame->name));
+    if (ref_module(placement.ref) && placement.address > placement.ref->high &&
+        frame->kind == NUMBER_ADDRESS)
+        suggest_load_address(at, placement);
     if (placement.outcome <= UNPLACED)
         batch_add(at->batch, placement, input);
     else
@@ -137,7 +157,7 @@ struct reader *list_reader_create(const struct reader_setup *setup)
                                      .is_return = rules->return_addresses ? RETURN_YES : RETURN_NO,
                                      .base = rules->load_address};
     struct list_reader *list = MEMORY_NEW(struct list_reader, {take, .batch_size = LIST_BATCH_SIZE},
-                                          setup->placer, setup->messages, number, number);
+                                          setup->placer, setup->messages, number, number, false);
     placer_pin(setup->placer, &list->bare_number.module);
     list->module_number.module.kind = MODULE_FILE;
     if (rules->section) {

@@ -8,14 +8,20 @@ static struct module_claim claim_of(const struct crash_match *match, struct log_
     const bool id_is_of_program = match->format->id_is_of_program;
     if (match->format->meaning == MEANS_KERNEL_SYMBOL_OFFSET)
         return log_notes_kernel(notes, name, id);
-    if (name.size || (id.size && !id_is_of_program))
-        return log_notes_file(notes, name, id_is_of_program ? TEXT("") : id);
+    if (name.size || (id.size && !id_is_of_program)) {
+        const struct module_claim claim = log_claim_of_file(name, id_is_of_program ? TEXT("") : id);
+        return match->format->uses_notes ? log_notes_complete(notes, claim) : claim;
+    }
     return (struct module_claim){BY_LOG, MODULE_UNNAMED, .build_id = id};
 }
 
 static enum frame_return return_of(const struct crash_match *match)
 {
     const struct crash_format *format = match->format;
+    if (format->callers >= CALLERS_ADJUSTED)
+        return format->callers == CALLERS_ADJUSTED   ? RETURN_ADJUSTED
+               : format->callers == CALLERS_LESS_ONE ? RETURN_LESS_ONE
+                                                     : RETURN_UNKNOWN;
     const bool is_first = format->callers == CALLERS_BUT_FIRST && match->fields[FIELD_INDEX].size &&
                           crash_match_hex(match, FIELD_INDEX) == 0;
     /* No call returns to the start of a function: that is a pointer to it. */
@@ -58,5 +64,5 @@ struct raw_frame log_frame_of(struct crash_match *match, struct log_notes *notes
         .size = crash_match_hex(match, FIELD_SIZE),
         .has_pc = fields[FIELD_PC].size,
         .pc = crash_match_hex(match, FIELD_PC),
-        .may_end_a_handler = match->format->callers != CALLERS_NONE};
+        .is_restatement = match->format->condition == IF_NOT_ANSWERED};
 }

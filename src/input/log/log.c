@@ -1,7 +1,11 @@
 /* --annotate: the stack frames in any log. */
+#include "base/clock.h"
+#include "input/log/boundary.h"
 #include "input/log/frames.h"
+#include "input/log/held_trace.h"
 #include "input/reader.h"
 
+#include <math.h>
 #include <sys/param.h>
 
 enum {
@@ -13,7 +17,12 @@ enum {
     LINES_PER_THREAD = 128,
     /* No producer's frames come on longer lines, and patterns are slow to fail on them. */
     MAX_SCANNED_SIZE = 64 * KIB,
+    /* An unfinished trace is cut at either of these, or when its writer pauses. */
+    MAX_HELD_LINES = 1024,
+    MAX_HELD_SIZE = 256 * KIB,
 };
+
+#define PAUSE 0.5 /* Seconds. */
 
 struct log_line {
     struct text raw;
@@ -25,11 +34,16 @@ struct log_line {
 struct log_reader {
     struct reader reader;
     struct placer *placer;
-    struct messages *messages;
     struct crash_scanner *scanner;
     struct log_notes notes;
     bool in_backtrace;
-    bool last_was_answered;
+    bool next_is_exact;  /* The line before has said so. */
+    uint64_t stopped_at; /* The hash of the last frame that was given as the pc; or zero. */
+
+    struct trace_shape shape;
+    struct held_trace held;
+    bool has_taken; /* Some line, in this batch. */
+    double last_heard;
 
     /* The round: lines that are still to be scanned. */
     size_t line_count, round_size, part_count;
@@ -55,8 +69,8 @@ static void scan_part(void *context, size_t part, struct worker *worker)
     /* A copy, so that threads do not share the cache line of its count. */
     struct crash_matches matches = log->parts[part];
     matches.all.count = 0;
-    const struct log_line *end = first_of_part(log, part + 1);
-    for (struct log_line *line = first_of_part(log, part); line < end; line++) {
+    const struct log_line *limit = first_of_part(log, part + 1);
+    for (struct log_line *line = first_of_part(log, part); line < limit; line++) {
         const size_t before = matches.all.count;
         if (line->is_scanned)
             crash_scan(log->scanner, text_in(line), false, &matches);
@@ -65,67 +79,111 @@ static void scan_part(void *context, size_t part, struct worker *worker)
     log->parts[part] = matches;
 }
 
-/* Returns whether the frame's module is at hand. */
-static bool add_frame(struct log_reader *log, struct crash_match *match, struct batch *batch)
+static void end_trace(struct log_reader *log, struct batch *batch)
 {
-    const struct raw_frame frame = log_frame_of(match, &log->notes, log->placer);
-    const bool is_announced = match->format->condition == IN_BACKTRACE;
-    if (frame.module.kind == MODULE_UNNAMED && frame.module.build_id.size == 0 &&
-        frame.kind == NUMBER_ADDRESS && !placer_program(log->placer)) {
-        /* With nothing to hold it against, a bare number is just a number. */
-        if (!is_announced)
-            return false;
-        message_warning(log->messages, "some frames name no module; name it with -e");
-    }
-    const struct placement placement = place(log->placer, &frame);
-    if (placement.outcome == NOT_A_FRAME)
-        return false;
-    struct site *site = ARENA_NEW(&batch->arena, struct site, .address = text_trim(match->whole));
-    batch_add_site(batch, site, &placement);
-    batch_add_frame(batch, site, FRAME_PLAIN);
-    return ref_module(placement.ref);
+    if (log->shape.count == 0 && log->held.lines.count == 0)
+        return;
+    held_trace_release(&log->held, true, log->placer, batch);
+    log->shape.count = log->shape.bias_count = log->shape.end = 0;
 }
 
-/* Acts on the matches in one line, which start at number FIRST. */
-static void interpret(struct log_reader *log, const struct log_line *line,
-                      struct crash_matches *matches, size_t first, struct batch *batch)
+/* Some kernels start the trace with the pc again, and so does Redis. */
+static void note_pc(struct log_reader *log, struct raw_frame *frame, bool is_pc)
 {
-    size_t end = first + line->match_count;
-    if (log->in_backtrace) {
-        matches = &log->rescanned;
-        matches->all.count = first = 0;
-        crash_scan(log->scanner, text_in(line), true, matches);
-        end = matches->all.count;
+    if (frame->kind != NUMBER_SYMBOL_OFFSET && !is_pc)
+        return;
+    const uint64_t hash = is_pc || log->stopped_at ? frame_hash(frame) : 1;
+    if (is_pc || hash == log->stopped_at) {
+        frame->is_return = RETURN_NO;
+        log->stopped_at = is_pc ? hash : 0;
+    }
+}
+
+/* Returns whether the match is a frame. */
+static bool add_frame(struct log_reader *log, struct crash_match *match, bool is_exact,
+                      struct batch *batch)
+{
+    const struct crash_format *format = match->format;
+    struct raw_frame frame = log_frame_of(match, &log->notes, log->placer);
+    /* With nothing to hold it against, a bare number is just a number. */
+    if (frame.module.kind == MODULE_UNNAMED && frame.module.build_id.size == 0 &&
+        frame.kind == NUMBER_ADDRESS && format->condition != IN_BACKTRACE &&
+        !placer_program(log->placer))
+        return false;
+    note_pc(log, &frame,
+            is_exact ||
+                (format->meaning == MEANS_KERNEL_SYMBOL_OFFSET && format->callers == CALLERS_NONE));
+    if (trace_shape_excludes(&log->shape, &frame, match))
+        end_trace(log, batch);
+    trace_shape_add(&log->shape, &frame, match);
+
+    /* eu-stack gives the build ID of a frame on the line after it. */
+    struct held_trace *held = &log->held;
+    if (frame.is_restatement && held->frames.count) {
+        struct module_claim *claim = &held->frames.items[held->frames.count - 1].module;
+        claim->kind = MODULE_FILE;
+        claim->build_id = arena_text(&held->copies, frame.module.build_id);
+    }
+    held_trace_add_frame(held, &frame, text_trim(match->whole));
+    return true;
+}
+
+/* Acts on the COUNT MATCHES of one line. */
+static void interpret(struct log_reader *log, const struct log_line *line,
+                      struct crash_match *matches, size_t count, struct batch *batch)
+{
+    if (log->in_backtrace && line->is_scanned) {
+        log->rescanned.all.count = 0;
+        crash_scan(log->scanner, text_in(line), true, &log->rescanned);
+        matches = log->rescanned.all.items;
+        count = log->rescanned.all.count;
     }
 
-    bool has_frames = false, announces_backtrace = false, is_answered = false;
-    for (size_t i = first; i < end; i++) {
-        struct crash_match *match = &matches->all.items[i];
-        const struct crash_format *format = match->format;
-        has_frames |= format->meaning < FIRST_NOTE;
-        if (format->meaning == TELLS_BACKTRACE)
-            announces_backtrace = true;
-        else if (format->meaning >= FIRST_NOTE)
+    const bool is_exact = log->next_is_exact;
+    bool has_frames = false, announces_backtrace = false;
+    size_t frame_count = 0;
+    log->next_is_exact = false;
+    for (struct crash_match *match = matches; count && match < matches + count; match++) {
+        const enum crash_meaning meaning = match->format->meaning;
+        if (meaning < FIRST_NOTE) {
+            has_frames = true;
+            frame_count += add_frame(log, match, is_exact && frame_count == 0, batch);
+        } else if (meaning == TELLS_INTERRUPTION) {
+            log->next_is_exact = true;
+        } else {
+            end_trace(log, batch);
+            announces_backtrace |= meaning == TELLS_BACKTRACE;
             log_notes_take(&log->notes, match, log->placer);
-        else if (format->condition != IF_NOT_ANSWERED || !log->last_was_answered)
-            is_answered = add_frame(log, match, batch);
+        }
     }
     log->in_backtrace = announces_backtrace || (log->in_backtrace && has_frames);
-    log->last_was_answered = is_answered;
+
+    struct held_trace *held = &log->held;
+    if (frame_count == 0 &&
+        !(log->shape.count && line->is_scanned && line_is_within_trace(text_in(line)))) {
+        end_trace(log, batch);
+        batch_add_line(batch, line->raw, line->text_end);
+        return;
+    }
+    /* A line with several frames is the whole trace, or several. */
+    held_trace_add_line(held, line->raw, line->text_end);
+    if (frame_count > 1)
+        end_trace(log, batch);
+    else if (held->lines.count >= MAX_HELD_LINES || held->size >= MAX_HELD_SIZE)
+        held_trace_release(held, false, log->placer, batch);
 }
 
-static void finish_round(struct reader *reader, struct batch *batch)
+static void finish_round(struct log_reader *log, struct batch *batch)
 {
-    struct log_reader *log = (struct log_reader *)reader;
     log->part_count = MIN(howmany(log->line_count, LINES_PER_THREAD), PARTS_PER_ROUND);
     pool_for(batch->worker, log->part_count, scan_part, log);
     for (size_t part = 0; part < log->part_count; part++) {
-        const struct log_line *end = first_of_part(log, part + 1);
+        const struct log_line *limit = first_of_part(log, part + 1);
         size_t first_match = 0;
-        for (const struct log_line *line = first_of_part(log, part); line < end; line++) {
-            if (line->is_scanned)
-                interpret(log, line, &log->parts[part], first_match, batch);
-            batch_add_line(batch, line->raw, line->text_end);
+        for (const struct log_line *line = first_of_part(log, part); line < limit; line++) {
+            interpret(log, line,
+                      line->match_count ? log->parts[part].all.items + first_match : NULL,
+                      line->match_count, batch);
             first_match += line->match_count;
         }
     }
@@ -141,15 +199,35 @@ static void take(struct reader *reader, const struct line *line, struct batch *b
         .is_scanned = line->kind == LINE_WHOLE && line->text.size <= MAX_SCANNED_SIZE};
     log->round_size += line->raw.size;
     if (log->round_size >= ROUND_SIZE || log->line_count == LINES_PER_ROUND)
-        finish_round(reader, batch);
+        finish_round(log, batch);
+    log->has_taken = true;
+}
+
+static double deadline(const struct reader *reader)
+{
+    const struct log_reader *log = (const struct log_reader *)reader;
+    return log->held.lines.count ? log->last_heard + PAUSE : INFINITY;
+}
+
+static void end(struct reader *reader, struct batch *batch)
+{
+    struct log_reader *log = (struct log_reader *)reader;
+    finish_round(log, batch);
+    if (log->has_taken)
+        log->last_heard = clock_seconds();
+    log->has_taken = false;
+    if (batch->is_last)
+        end_trace(log, batch);
+    else if (clock_seconds() >= deadline(reader))
+        held_trace_release(&log->held, false, log->placer, batch);
+    held_trace_keep(&log->held);
 }
 
 struct reader *log_reader_create(const struct reader_setup *setup)
 {
     struct log_reader *log = xcalloc(1, sizeof *log);
-    log->reader = (struct reader){take, .end = finish_round, .batch_size = BATCH_SIZE};
+    log->reader = (struct reader){take, .end = end, .deadline = deadline, .batch_size = BATCH_SIZE};
     log->placer = setup->placer;
-    log->messages = setup->messages;
     log->scanner = crash_scanner_create();
     log_notes_init(&log->notes);
     return &log->reader;

@@ -12,7 +12,7 @@ static void forget(void *record)
 
 void log_notes_init(struct log_notes *notes)
 {
-    notes->kernel = (struct noted_module){0};
+    *notes = (struct log_notes){0};
     cache_init(&notes->modules, sizeof(struct noted_module), MAX_MODULES, forget);
     cache_init(&notes->markup_modules, sizeof(struct noted_module), MAX_MODULES, forget);
 }
@@ -35,24 +35,37 @@ static struct noted_module *markup_module(struct log_notes *notes, const struct 
     return cache_get(&notes->markup_modules, TEXT_OF_OBJECT(number));
 }
 
+/* A crash's modules are all named before its frames. */
+static void forget_last_crash(struct log_notes *notes)
+{
+    if (notes->are_used)
+        cache_clear(&notes->modules);
+    notes->are_used = false;
+}
+
 void log_notes_take(struct log_notes *notes, const struct crash_match *match, struct placer *placer)
 {
     const struct text name = match->fields[FIELD_MODULE], id = match->fields[FIELD_ID];
     struct noted_module *module = NULL;
     switch (match->format->meaning) {
+    case TELLS_CRASH:
+        forget_last_crash(notes);
+        note(&notes->kernel.build_id, TEXT(""));
+        break;
     case TELLS_MODULE:
+        forget_last_crash(notes);
         module = cache_get(&notes->modules, text_basename(name));
         if (text_find(name, TEXT("/")))
             note(&module->name, name);
         note(&module->build_id, id);
         break;
     case TELLS_KERNEL:
-        if (id.size || !text_equals(match->fields[FIELD_RELEASE], noted(notes->kernel.name)))
-            note(&notes->kernel.build_id, id);
+        note(&notes->kernel.build_id, id);
         note(&notes->kernel.name, match->fields[FIELD_RELEASE]);
         break;
     case TELLS_MARKUP_RESET:
         placer_exec(placer, MARKUP_TASK);
+        cache_clear(&notes->markup_modules);
         break;
     case TELLS_MARKUP_MODULE:
         module = markup_module(notes, match);
@@ -67,22 +80,32 @@ void log_notes_take(struct log_notes *notes, const struct crash_match *match, st
                 &(struct raw_mapping){
                     MARKUP_TASK, MARKUP_TASK, crash_match_hex(match, FIELD_BASE),
                     crash_match_hex(match, FIELD_SIZE), crash_match_hex(match, FIELD_NUMBER),
-                    .module = log_notes_file(notes, noted(module->name), noted(module->build_id))});
+                    .module = log_claim_of_file(noted(module->name), noted(module->build_id))});
         break;
     default:
         break;
     }
 }
 
-struct module_claim log_notes_file(struct log_notes *notes, struct text name, struct text build_id)
+struct module_claim log_claim_of_file(struct text name, struct text build_id)
 {
-    const struct noted_module *told =
-        notes->modules.weight ? cache_find(&notes->modules, text_basename(name)) : NULL;
-    if (told && told->name && !text_find(name, TEXT("/")))
-        name = noted(told->name);
-    if (told && build_id.size == 0)
-        build_id = noted(told->build_id);
-    return (struct module_claim){BY_LOG, MODULE_FILE, name, .build_id = build_id};
+    const bool is_vdso = text_starts_with(name, TEXT("linux-vdso")) ||
+                         text_starts_with(name, TEXT("linux-gate")) ||
+                         text_equals(name, TEXT("[vdso]"));
+    return (struct module_claim){BY_LOG, is_vdso ? MODULE_FILELESS : MODULE_FILE, name,
+                                 .build_id = build_id};
+}
+
+struct module_claim log_notes_complete(struct log_notes *notes, struct module_claim claim)
+{
+    notes->are_used = true;
+    const struct noted_module *told = cache_find(&notes->modules, text_basename(claim.name));
+    const bool has_path = text_find(claim.name, TEXT("/"));
+    if (!told || (has_path && told->name && !text_equals(claim.name, noted(told->name))))
+        return claim;
+    claim.name = told->name ? noted(told->name) : claim.name;
+    claim.build_id = noted(told->build_id);
+    return claim;
 }
 
 struct module_claim log_notes_kernel(const struct log_notes *notes, struct text name,

@@ -1,4 +1,4 @@
-/* What a log has said of its modules and its kernel, for the frames that come later. */
+/* What a log has said of its modules and its kernel, for the frames of the same crash. */
 #pragma once
 
 #include "base/cache.h"
@@ -10,6 +10,7 @@ enum { MARKUP_TASK = 0 };
 
 struct log_notes {
     struct cache modules;        /* By base name. */
+    bool are_used;               /* Frames have come since those. */
     struct cache markup_modules; /* By number. */
     struct noted_module {
         char *name, *build_id; /* Each is NULL until the log gives it. */
@@ -23,10 +24,12 @@ void log_notes_init(struct log_notes *notes);
 void log_notes_take(struct log_notes *notes, const struct crash_match *match,
                     struct placer *placer);
 
-/* A frame's module with all that the log has said of it. NAME and BUILD_ID may be empty. The
- * claim lasts until the next note. */
-struct module_claim log_notes_file(struct log_notes *notes, struct text name, struct text build_id);
+/* NAME and BUILD_ID may be empty. */
+struct module_claim log_claim_of_file(struct text name, struct text build_id);
 
-/* The same for a kernel module, or without a NAME, for the kernel itself. */
+/* CLAIM with the path and the build ID that this crash has given. It lasts until the next note. */
+struct module_claim log_notes_complete(struct log_notes *notes, struct module_claim claim);
+
+/* The claim for a kernel module, or without a NAME, for the kernel itself. It lasts as long. */
 struct module_claim log_notes_kernel(const struct log_notes *notes, struct text name,
                                      struct text build_id);

@@ -53,6 +53,13 @@ const struct crash_format crash_formats[] = {
      ".*? (?<release>\\d++\\.\\d[\\w.+~-]*+) #(?:.*\\s(?<id>[[:xdigit:]]{40})\\s*+$|.*+)",
      .meaning = TELLS_KERNEL},
 
+    {"dumped core", "dumped core", .meaning = TELLS_CRASH},
+    {"cut here", "\\[ cut here \\]", .meaning = TELLS_CRASH},
+
+    /* gdb, and Redis */
+    {"<signal", "<signal handler called>", .meaning = TELLS_INTERRUPTION},
+    {"eip:", "\\bEIP:\\s*+$", .meaning = TELLS_INTERRUPTION},
+
     /* seastar */
     {"backtrace", "backtrace(?::|\\s*+$)", .meaning = TELLS_BACKTRACE},
 
@@ -63,7 +70,8 @@ const struct crash_format crash_formats[] = {
     {"{{{", "\\{{3}mmap:0x" HEX("base") ":(?:0x)?" HEX("size")
      ":load:(?<index>\\w++):\\w*+:(?:0x)?" HEX("number") "\\}{3}",
      .meaning = TELLS_MARKUP_RANGE},
-    {"{{{", "\\{{3}(?:bt:\\d++|pc):(?:0x)?" HEX("pc") "(?::ra|(?<exact>:pc))?\\}{3}",
+    {"{{{", "\\{{3}(?:bt:\\d++:(?:0x)?" HEX("pc") "(?::ra|(?<exact>:pc))?"
+     "|pc:(?:0x)?" HEX("pc") "(?::ra|(?<exact>(?::pc)?\\}))?)\\}{2,3}",
      MEANS_IN_MARKUP, .callers = CALLERS_ALL},
 
     /* glibc: "./x(+0x1289)[0x55da]", "./x(main+0x19) [0x555a]", "./x[0x401279]" */
@@ -71,28 +79,33 @@ const struct crash_format crash_formats[] = {
     {"[0", HEAD "\\((?<symbol>[^\\s()+]++)\\+(?:0x)?" HEX("number") "\\)" BRACKETED_PC,
      MEANS_SYMBOL_OFFSET, .callers = CALLERS_ALL},
     {"[0", HEAD "(?:\\(\\)" BRACKETED_PC "|\\[" PC "\\])", MEANS_RUN_TIME, .callers = CALLERS_ALL},
+    {"[0", "^\\s*+\\[" PC "\\]\\s*+$", MEANS_RUN_TIME, .callers = CALLERS_ALL},
 
     /* systemd-coredump: "#1  0x7f12 raise (libc.so.6 + 0x3bfb2)" */
     {"+ 0", FRAME "0x" HEX("pc") " " IN_FRAME "*?" MODULE_IN_BRACKETS " \\+ " NUMBER "\\)",
-     MEANS_FROM_MODULE_START, .callers = CALLERS_BUT_FIRST},
+     MEANS_FROM_MODULE_START, CALLERS_BUT_FIRST, .uses_notes = true},
 
     /* Android: "#01 pc 0000a3c4  /system/lib64/libc.so (abort+164) (BuildId: 5812)" */
     {"pc ", FRAME "pc (?:0x)?" LONG_HEX("number", 8)
      " (?<module>\\S.*?)(?= \\(|\\s*+$)(?:" IN_FRAME "*\\(BuildId: " HEX("id") "\\))?",
-     MEANS_LINK_ADDRESS, .callers = CALLERS_NONE},
+     MEANS_LINK_ADDRESS, .callers = CALLERS_ADJUSTED},
 
     /* The sanitizers: "#0 0x5573 in main (/app/x+0x117850) (BuildId: 9b2f)" */
     {"#", FRAME NO_LATER_START ".*?" MODULE_IN_BRACKETS "\\+" NUMBER "\\)" BUILD_ID,
-     MEANS_LINK_ADDRESS, .callers = CALLERS_NONE},
+     MEANS_LINK_ADDRESS, .callers = CALLERS_LESS_ONE},
 
     /* ceph: " 3: (OSD::tick()+0x4d) [0x55d0]" */
     {"[0", "(?:^|[\\s\"])\\((?=[^+])" NO_LATER_START "(?<symbol>.+?)\\+" NUMBER "\\)" BRACKETED_PC,
      MEANS_SYMBOL_OFFSET, .callers = CALLERS_ALL},
 
-    /* The kernel: "RIP: 0010:f+0x1a/0x40 [xfs]", " ? f+0x1a/0x40" */
-    {"/0", "(?:\\b(?:[RE]?IP|NIP|e?pc):? (?:: )?|PC is at |\\bat \\S+:\\d++ )(?:[[:xdigit:]]{4}:)?"
-     "(?:\\[<?[[:xdigit:]]++>?\\] )*+" KERNEL_SYMBOL KERNEL_MODULE,
+    /* The kernel's pc: "RIP: 0010:f+0x1a/0x40 [xfs]", "epc   : ffff8123 f+0x1a/0x40",
+     * "WARNING: CPU: 0 PID: 1 at x.c:4 f+0x1a/0x40", "--- interrupt: 300 at f+0x1a/0x40" */
+    {"/0", "(?:\\b(?:[RE]?IP|NIP|e?pc|ERA):? (?:: )?|PC is at |\\bat \\S+:\\d++ "
+     "|(?:WARNING:(?: CPU: \\d++ PID: \\d++| \\S++)?|--- (?:interrupt|exception): \\w++) at )"
+     "(?:[[:xdigit:]]{4}:|[[:xdigit:]]{8,16} )?(?:\\[<?[[:xdigit:]]++>?\\] )*+"
+     KERNEL_SYMBOL KERNEL_MODULE,
      MEANS_KERNEL_SYMBOL_OFFSET, .callers = CALLERS_NONE},
+    /* Its other frames: " ? f+0x1a/0x40" */
     {"/0", KERNEL_SYMBOL KERNEL_MODULE "(?<exact> \\(P\\))?",
      MEANS_KERNEL_SYMBOL_OFFSET, .callers = CALLERS_ALL},
 
@@ -103,14 +116,14 @@ const struct crash_format crash_formats[] = {
 
     /* eu-stack: "#3  0x4010b6 - 1 fatal(int) - cnp", and with -b, "    [e193]@0x400000+0x10b5" */
     {"]@0", "\\[" HEX("id") "\\]@0x[[:xdigit:]]++\\+" NUMBER,
-     MEANS_FROM_MODULE_START, CALLERS_NONE, .condition = IF_NOT_ANSWERED},
+     MEANS_FROM_MODULE_START, CALLERS_ADJUSTED, .condition = IF_NOT_ANSWERED},
     {"#", FRAME "0x" LONG_HEX("pc", 8) "(?![^\\s#])(?: - 1\\b|(?<exact>\\s{5}(?=\\S)))?"
      "(?:" IN_FRAME "*\\s-\\s(?<module>\\S++)\\s*+$)?",
      MEANS_RUN_TIME, .callers = CALLERS_BUT_FIRST},
 
     /* seastar: "  0x5a3c1f", "/lib/libc.so.6+0x3c04f", or many on a line */
-    {"0x", SEASTAR(""), MEANS_LINK_ADDRESS, CALLERS_NONE, IN_BACKTRACE, .id_is_of_program = true},
-    {"0x", SEASTAR("\\A\\s*+"), MEANS_LINK_ADDRESS, CALLERS_NONE, .id_is_of_program = true},
+    {"0x", SEASTAR(""), MEANS_LINK_ADDRESS, CALLERS_UNKNOWN, IN_BACKTRACE, .id_is_of_program = true},
+    {"0x", SEASTAR("\\A\\s*+"), MEANS_LINK_ADDRESS, CALLERS_UNKNOWN, .id_is_of_program = true},
 };
 // clang-format on
 

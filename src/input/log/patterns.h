@@ -39,17 +39,23 @@ enum crash_meaning {
     FIRST_NOTE,
     TELLS_MODULE = FIRST_NOTE,
     TELLS_KERNEL,
+    TELLS_CRASH,        /* Another begins. */
+    TELLS_INTERRUPTION, /* The frame on the next line is where the program was stopped. */
     TELLS_BACKTRACE,
     TELLS_MARKUP_RESET,
     TELLS_MARKUP_MODULE,
     TELLS_MARKUP_RANGE,
 };
 
-/* Which addresses are return addresses, from which one must be taken. */
+/* Which addresses are return addresses. */
 enum crash_callers {
     CALLERS_NONE,
     CALLERS_ALL,
     CALLERS_BUT_FIRST,
+    /* They were; see enum frame_return. */
+    CALLERS_ADJUSTED,
+    CALLERS_LESS_ONE,
+    CALLERS_UNKNOWN,
 };
 
 enum crash_condition {
@@ -64,6 +70,7 @@ struct crash_format {
     enum crash_meaning meaning;
     enum crash_callers callers;
     enum crash_condition condition;
+    bool uses_notes;       /* The lines before it may have given its module's path and build ID. */
     bool id_is_of_program; /* Not of the module that the frame names; and the line has only one. */
 };
 

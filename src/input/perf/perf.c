@@ -197,8 +197,9 @@ static void end(struct reader *reader, struct batch *batch)
 
 struct reader *perf_reader_create(const struct reader_setup *setup)
 {
-    struct perf_reader *perf = MEMORY_NEW(struct perf_reader, {take, begin, end, BATCH_SIZE},
-                                          setup->placer, setup->messages, .setting.task = NO_TASK);
+    struct perf_reader *perf =
+        MEMORY_NEW(struct perf_reader, {take, begin, end, .batch_size = BATCH_SIZE}, setup->placer,
+                   setup->messages, .setting.task = NO_TASK);
     perf->held_line.arena = perf->held_frame.arena = &perf->arena;
     return &perf->reader;
 }

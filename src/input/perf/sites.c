@@ -52,8 +52,13 @@ const struct perf_site *perf_site_for(struct table *known, struct text text,
         revision,
         frame.ip,
         frame.is_inlined,
-        .site = {NO_REQUEST, 0, text_between(text.data, text_end(frame.ip_text)), frame.symbol,
-                 frame.dso, text_after(frame.label, frame.symbol.size ?: frame.label.size)}};
+        .site = {NO_REQUEST,
+                 0,
+                 text_between(text.data, text_end(frame.ip_text)),
+                 frame.symbol,
+                 frame.dso,
+                 text_after(frame.label, frame.symbol.size ?: frame.label.size),
+                 {frame.label.data, frame.symbol.size ? 0 : frame.label.size}}};
     const bool is_asked = frame.dso.size && !frame.is_inlined;
     const struct placement placement =
         is_asked ? place_frame(&site, &frame, placer) : (struct placement){0};

@@ -1,0 +1,98 @@
+#include "space/fit.h"
+
+#include "space/convert.h"
+#include "space/names.h"
+
+/* The furthest that a producer goes back from a return address, which is one instruction of a
+ * machine that has them all of a size. */
+static uint64_t longest_step_back(const struct module_ref *ref)
+{
+    return ref->machine == EM_X86_64 || ref->machine == EM_386 ? 1 : 4;
+}
+
+/* Whether a call ends at ADDRESS; or if that IS_ADJUSTED, whether it is in one. */
+static enum call_end find_call(const struct module_ref *ref, uint64_t address, bool is_adjusted)
+{
+    enum call_end end = module_call_end(ref->binary, address + is_adjusted);
+    for (uint64_t step = 2;
+         is_adjusted && end == NO_CALL_ENDS_HERE && step <= longest_step_back(ref); step++)
+        if (module_call_end(ref->binary, address + step) == CALL_ENDS_HERE)
+            end = CALL_ENDS_HERE;
+    return end;
+}
+
+static const struct symbol *symbol_starting_at(struct placer *placer, const struct module_ref *ref,
+                                               uint64_t address)
+{
+    struct symbol *symbol = NULL;
+    symbols_find_all(module_symbols(ref->module, placer->worker), &address, 1, &symbol,
+                     &placer->worker->scratch);
+    return symbol && symbol->address == address ? symbol : NULL;
+}
+
+/* A coroutine's first function returns to the start of another, or just past a nop there. */
+static bool is_root(struct placer *placer, const struct module_ref *ref, uint64_t address)
+{
+    return symbol_starting_at(placer, ref, address) || symbol_starting_at(placer, ref, address - 1);
+}
+
+static bool is_trampoline(struct placer *placer, const struct module_ref *ref, uint64_t address,
+                          enum call_end end)
+{
+    const struct symbol *symbol =
+        end == CALL_UNKNOWN ? symbol_starting_at(placer, ref, address) : NULL;
+    return (symbol && name_is_trampoline(text_of(symbol->name.text))) ||
+           module_returns_from_signal(ref->binary, address);
+}
+
+struct fitting fit_frame(struct placer *placer, const struct raw_frame *frame,
+                         struct placement located, enum frame_return meaning,
+                         enum interruption interruption)
+{
+    const struct module_ref *ref = located.ref;
+    const bool has_symbol = frame->kind == NUMBER_SYMBOL_OFFSET;
+    struct fitting fitting = {located, FIT_NO_EVIDENCE, false};
+    if (located.outcome != PLACED || !ref_module(ref)) {
+        fitting.fit = located.outcome == CONTRADICTED ? MISFIT_SYMBOL : FIT_NO_EVIDENCE;
+        fitting.placement.address = NO_ADDRESS;
+        return fitting;
+    }
+    fitting.fit = has_symbol ? FIT_SYMBOL : FIT_NO_EVIDENCE;
+    if (meaning == RETURN_NO || !module_prepare(ref->module) ||
+        (ref->binary != ref->module && !module_is_sound(ref->binary)))
+        return fitting;
+
+    /* What the processor had, and the byte to look up if that is a return address. */
+    const bool is_adjusted = meaning == RETURN_ADJUSTED || meaning == RETURN_LESS_ONE;
+    const uint64_t pc = meaning == RETURN_LESS_ONE ? located.address + 1
+                        : is_adjusted              ? located.address
+                                                   : instruction_address(ref, located.address);
+    const uint64_t in_call = is_adjusted ? located.address : call_before(ref, pc);
+    uint64_t *address = &fitting.placement.address;
+    *address = in_call;
+
+    /* The kernel's traces have stale words in them, and the size of a symbol says enough. */
+    if (frame->has_size && has_symbol)
+        return fitting;
+    if (interruption == INTERRUPTED && meaning != RETURN_YES) {
+        *address = pc;
+        return fitting;
+    }
+    const enum call_end end = find_call(ref, is_adjusted ? in_call : pc, is_adjusted);
+    if (end == CALL_ENDS_HERE) {
+        fitting.fit = has_symbol ? FIT_SYMBOL : FIT_CALL;
+    } else if (end != NOT_AFTER_CODE && is_trampoline(placer, ref, pc, end)) {
+        fitting.is_trampoline = true;
+        fitting.fit = has_symbol ? FIT_SYMBOL : FIT_CALL;
+        *address = pc;
+    } else if (frame->may_be_exact && end != CALL_UNKNOWN) {
+        *address = located.address;
+    } else if (end != CALL_UNKNOWN) {
+        *address = meaning == RETURN_YES ? in_call : pc;
+        if (end == NOT_AFTER_CODE || !(interruption || is_root(placer, ref, pc))) {
+            fitting.fit = MISFIT_CALL;
+            *address = meaning == RETURN_UNLESS_INTERRUPTED ? pc : in_call;
+        }
+    }
+    return fitting;
+}

@@ -1,0 +1,27 @@
+/* Holding one frame of a trace against one candidate: what it shows of the build, and which byte
+ * it means.
+ *
+ * A return address follows a call. Real traces hold a few that do not: a signal trampoline, the
+ * interrupted frame after it, and the root of a coroutine. Any other is from another build. */
+#pragma once
+
+#include "space/placer.h"
+
+enum frame_fit {
+    FIT_NO_EVIDENCE,
+    FIT_CALL,   /* It follows a call, as it should. */
+    FIT_SYMBOL, /* Its symbol has the size, or the place in its page, that the frame gives. */
+    MISFIT_CALL,
+    MISFIT_SYMBOL,
+};
+
+struct fitting {
+    struct placement placement; /* With the byte to look up. */
+    enum frame_fit fit;
+    bool is_trampoline;
+};
+
+/* LOCATED is what convert.h makes of FRAME, and MEANING is its `is_return` or a guess at that. */
+struct fitting fit_frame(struct placer *placer, const struct raw_frame *frame,
+                         struct placement located, enum frame_return meaning,
+                         enum interruption interruption);

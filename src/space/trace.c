@@ -1,0 +1,346 @@
+#include "space/trace.h"
+
+#include "find/advice.h"
+#include "space/convert.h"
+#include "space/fit.h"
+#include "space/names.h"
+
+enum {
+    LOWEST_PROGRAM = 0x8000,
+    /* So many calls in the right places show that a file with another name is the module. */
+    CALLS_TO_PROVE = 3,
+    /* And so many, that a stray last frame is one that the unwinder made up. */
+    CALLS_TO_EXCUSE = 2,
+};
+
+#define NO_FRAME SIZE_MAX
+
+struct step {
+    struct fitting fitting;
+    size_t next; /* In its group. */
+    bool is_fitted;
+};
+
+/* The frames with one claim. */
+struct claim_group {
+    struct text name;
+    const struct module_claim *claim;
+    size_t first, last;
+};
+
+struct trace {
+    struct placer *placer;
+    const struct raw_frame *frames;
+    struct step *steps;
+    size_t count;
+    bool is_over;
+};
+
+/* How a group fits one candidate. */
+struct score {
+    size_t placed, calls, symbols;
+    const struct raw_frame *misfit; /* One that refutes it. */
+    bool is_symbol_misfit;
+};
+
+/* The frame before number INDEX, leaving out those that repeat one; or NO_FRAME. */
+static size_t before(const struct trace *trace, size_t index)
+{
+    while (index-- > 0 && trace->frames[index].is_restatement) {
+    }
+    return index;
+}
+
+/* Whether frame INDEX is a signal trampoline. Its own module may be absent, or another build, and
+ * then only its company can tell: it is a lone frame of the C library, between two others. */
+static enum interruption ends_handler(const struct trace *trace, size_t index)
+{
+    const struct raw_frame *frame = &trace->frames[index];
+    const struct step *step = &trace->steps[index];
+    const struct placement *placement = &step->fitting.placement;
+    if (name_is_trampoline(frame->name) || (step->is_fitted && step->fitting.is_trampoline))
+        return INTERRUPTED;
+    if (step->is_fitted && placement->outcome == PLACED &&
+        ref_holds(placement->ref, placement->address))
+        return NOT_INTERRUPTED;
+    if (frame->module.name.size == 0)
+        return MAYBE_INTERRUPTED;
+    const size_t handler = before(trace, index);
+    if (frame->name.size || !claim_may_have_trampoline(&frame->module) ||
+        (handler != NO_FRAME && claims_share_name(&trace->frames[handler].module, &frame->module)))
+        return NOT_INTERRUPTED;
+    /* A trampoline is a function, and so is aligned, as a return address seldom is. */
+    const bool is_aligned = (frame->number + (frame->is_return == RETURN_LESS_ONE)) % 16 == 0;
+    return is_aligned || frame->module.kind == MODULE_FILELESS ? INTERRUPTED : MAYBE_INTERRUPTED;
+}
+
+/* Fits frame INDEX, which comes to LOCATED. */
+static void fit_step(struct trace *trace, size_t index, struct placement located,
+                     enum frame_return meaning)
+{
+    const struct raw_frame *frame = &trace->frames[index];
+    struct step *step = &trace->steps[index];
+    const size_t last = before(trace, index);
+    const struct raw_frame *earlier = last == NO_FRAME ? NULL : &trace->frames[last];
+    step->is_fitted = true;
+
+    /* Recursion repeats a frame, and so does eu-stack for each inlined call: no new evidence. */
+    if (earlier && trace->steps[last].is_fitted && earlier->number == frame->number &&
+        earlier->kind == frame->kind && frame->kind != NUMBER_SYMBOL_OFFSET &&
+        meaning == RETURN_UNLESS_INTERRUPTED &&
+        trace->steps[last].fitting.placement.ref == located.ref) {
+        step->fitting = trace->steps[last].fitting;
+        step->fitting.fit = FIT_NO_EVIDENCE;
+        return;
+    }
+    const enum interruption interruption =
+        earlier ? ends_handler(trace, last) : trace->placer->interruption_at_cut;
+    step->fitting = fit_frame(trace->placer, frame, located, meaning, interruption);
+}
+
+static uint64_t back_of(const struct raw_frame *frame)
+{
+    return frame->is_return == RETURN_YES || frame->is_return == RETURN_UNLESS_INTERRUPTED;
+}
+
+static struct placement locate(const struct trace *trace, const struct module_ref *ref,
+                               const struct raw_frame *frame)
+{
+    struct placement located = convert_in_module(trace->placer, ref, frame, back_of(frame));
+    /* A bare number may be any module's; and of a file that can move, nothing says where to. */
+    const bool is_bare = frame->module.name.size == 0 && frame->kind != NUMBER_SYMBOL_OFFSET;
+    if (ref_module(ref) &&
+        ((is_bare && !ref_holds(ref, located.address)) ||
+         (frame->kind == NUMBER_RUN_TIME && module_facts(ref->module)->type != ET_EXEC)))
+        located.outcome = frame->kind == NUMBER_RUN_TIME ? NOT_A_FRAME : UNPLACED;
+    return located;
+}
+
+/* Fits GROUP to the candidate REF, with GUESS as the meaning of frames that do not say. */
+static struct score fit_group(struct trace *trace, const struct claim_group *group,
+                              const struct module_ref *ref, enum frame_return guess)
+{
+    struct score score = {0};
+    for (size_t i = group->first; i != NO_FRAME; i = trace->steps[i].next) {
+        const struct raw_frame *frame = &trace->frames[i];
+        fit_step(trace, i, locate(trace, ref, frame),
+                 frame->is_return == RETURN_UNKNOWN ? guess : frame->is_return);
+        struct fitting *fitting = &trace->steps[i].fitting;
+        score.placed += fitting->placement.outcome == PLACED;
+        score.calls += fitting->fit == FIT_CALL;
+        score.symbols += fitting->fit == FIT_SYMBOL;
+        if (fitting->fit < MISFIT_CALL)
+            continue;
+        /* Without debug information the root of a coroutine is not to be known either. */
+        const bool is_stray = fitting->fit == MISFIT_CALL && i + 1 == trace->count &&
+                              !frame->is_outermost &&
+                              (score.calls + score.symbols >= CALLS_TO_EXCUSE ||
+                               module_source_size(ref->module) == 0);
+        if (is_stray && group->claim->build_id.size == 0) {
+            fitting->placement = (struct placement){ref, NO_ADDRESS, .outcome = UNPLACED};
+        } else if (!score.misfit) {
+            score.misfit = frame;
+            score.is_symbol_misfit = fitting->fit == MISFIT_SYMBOL;
+        }
+    }
+    return score;
+}
+
+/* seastar takes one off each address, and printf does not. The text is the same; the code is not.
+ */
+static struct score fit_either_way(struct trace *trace, const struct claim_group *group,
+                                   const struct module_ref *ref)
+{
+    const struct score adjusted = fit_group(trace, group, ref, RETURN_LESS_ONE);
+    if (trace->frames[group->first].is_return != RETURN_UNKNOWN ||
+        (adjusted.calls && !adjusted.misfit))
+        return adjusted;
+    const struct score plain = fit_group(trace, group, ref, RETURN_UNLESS_INTERRUPTED);
+    return plain.calls > adjusted.calls ? plain : fit_group(trace, group, ref, RETURN_LESS_ONE);
+}
+
+/* What the part of the trace before a cut showed of CLAIM; NULL if there was none. */
+static struct load *evidence_for(const struct trace *trace, const struct module_claim *claim)
+{
+    struct mappings *evidence = &trace->placer->trace_evidence;
+    struct load *load = mappings_called(evidence, claim);
+    if (!load && !trace->is_over) {
+        mappings_name(evidence, load = load_create(claim, TEXT("")));
+        load_release(load);
+    }
+    return load;
+}
+
+static bool is_accepted(const struct module_ref *ref, const struct score *score,
+                        const struct load *earlier)
+{
+    const bool was_accepted = earlier && load_trusts(earlier, &module_facts(ref->module)->stamp);
+    return !score->misfit &&
+           (was_accepted ||
+            (ref->standing == STRANGER ? score->symbols || score->calls >= CALLS_TO_PROVE
+                                       : score->placed > 0));
+}
+
+static void explain(const struct trace *trace, const struct module_ref *ref,
+                    const struct score *score)
+{
+    const struct finder *finder = &trace->placer->chooser.catalog->loader.finder;
+    const char *path = module_facts(ref->module)->path;
+    const struct advice advice = advise(finder, SUPPLY_FILE | SUPPLY_SYMBOLS | SUPPLY_SYSROOT);
+    AUTO_FREE char *reason =
+        !score->misfit ? string_format("it and another build of that name both fit a trace")
+        : score->is_symbol_misfit ? string_format("its %.*s is not the one in the log",
+                                                  TEXT_ARGUMENTS(score->misfit->name))
+                                  : string_format("it has no call where a trace returns to");
+    message_warning_about(
+        finder->messages, path,
+        "%s: %s, so those frames are left alone; the build that ran is needed: %s", path, reason,
+        advice.text);
+}
+
+/* Whether a later candidate of the same standing as number RANK fits too. */
+static bool is_rivalled(struct trace *trace, const struct claim_group *group, size_t rank)
+{
+    const struct module_ref *ref = NULL;
+    while ((ref = choose(&trace->placer->chooser, group->claim, ++rank))->standing == RIVAL) {
+        const struct score score = fit_either_way(trace, group, ref);
+        if (is_accepted(ref, &score, NULL))
+            return true;
+    }
+    return false;
+}
+
+static void judge_group(struct trace *trace, const struct claim_group *group)
+{
+    struct chooser *chooser = &trace->placer->chooser;
+    const struct module_ref *ref = choose(chooser, group->claim, 0), *refuted = NULL;
+    struct load *earlier = evidence_for(trace, group->claim);
+    struct score refutation = {0};
+    for (size_t rank = 0; ref->module; ref = choose(chooser, group->claim, ++rank)) {
+        const struct file_stamp *stamp = &module_facts(ref->module)->stamp;
+        if (earlier && load_has_refuted(earlier, stamp))
+            continue;
+        const struct score score = fit_either_way(trace, group, ref);
+        if (group->claim->build_id.size)
+            return;
+        const bool fits = is_accepted(ref, &score, earlier);
+        const bool is_ambiguous = fits && ref->standing == RIVAL && is_rivalled(trace, group, rank);
+        if (fits && !is_ambiguous) {
+            if (ref->standing == RIVAL)
+                fit_either_way(trace, group, ref);
+            if (earlier)
+                earlier->evidence.candidate = *stamp;
+            return;
+        }
+        if (earlier && score.misfit)
+            load_refute(earlier, stamp);
+        if (!refuted && ref->standing != STRANGER && (score.misfit || is_ambiguous)) {
+            refuted = ref;
+            refutation = score;
+        }
+        if (is_ambiguous)
+            break;
+    }
+    if (refuted)
+        explain(trace, refuted, &refutation);
+
+    static const struct module_ref mismatch = {.miss = MISS_BUILD_ID_MISMATCH};
+    for (size_t i = group->first; i != NO_FRAME; i = trace->steps[i].next) {
+        struct step *step = &trace->steps[i];
+        const bool is_none = step->is_fitted && step->fitting.placement.outcome == NOT_A_FRAME;
+        *step = (struct step){{.placement = {ref->module ? &mismatch : ref, NO_ADDRESS,
+                                             .outcome = is_none ? NOT_A_FRAME : UNPLACED}},
+                              step->next,
+                              true};
+    }
+}
+
+/* Much that is no frame looks like a run-time address, so its module is not worth a message. */
+static bool is_plausible(struct chooser *chooser, const struct raw_frame *frame)
+{
+    const struct text name = frame->module.name;
+    if (name.size == 0)
+        return chooser->programs.count > 0;
+    return (text_find(name, TEXT("/")) && frame->number >= LOWEST_PROGRAM) ||
+           chooser_has_file(chooser, name) || chooser_is_supplied(chooser, &frame->module);
+}
+
+/* Fits a frame whose module is not for the trace to choose. Returns false for any other. */
+static bool fit_settled(struct trace *trace, size_t index)
+{
+    struct placer *placer = trace->placer;
+    const struct raw_frame *frame = &trace->frames[index];
+    struct space *named = placer->chooser.named;
+    struct placement located = {.outcome = NOT_A_FRAME};
+    if (frame->kind == NUMBER_MAPPED)
+        located = convert_in_mapping(placer, frame, back_of(frame));
+    else if (frame->kind == NUMBER_RUN_TIME && named && !space_only_module(named))
+        located = convert_in_space(placer, named, frame, back_of(frame));
+    else if (frame->kind != NUMBER_RUN_TIME || is_plausible(&placer->chooser, frame))
+        return false;
+    fit_step(trace, index, located, frame->is_return);
+    return true;
+}
+
+typedef VECTOR(struct claim_group *) group_vector;
+
+static group_vector form_groups(struct trace *trace, struct arena *scratch)
+{
+    group_vector groups = {0};
+    struct table by_name = {0};
+    for (size_t i = 0; i < trace->count; i++) {
+        const struct module_claim *claim = &trace->frames[i].module;
+        trace->steps[i] = (struct step){.next = NO_FRAME};
+        if (trace->frames[i].is_restatement || fit_settled(trace, i))
+            continue;
+        const uint64_t hash = text_hash(claim->name) + claim->kind;
+        struct claim_group *group = table_find_text(&by_name, hash, claim->name);
+        if (group && text_equals(group->claim->build_id, claim->build_id)) {
+            group->last = trace->steps[group->last].next = i;
+            continue;
+        }
+        if (group)
+            table_remove(&by_name, hash, group);
+        group = ARENA_NEW(scratch, struct claim_group, claim->name, claim, i, i);
+        VECTOR_PUSH(scratch, &groups, group);
+        table_add(&by_name, hash, group, scratch);
+    }
+    return groups;
+}
+
+/* A restatement is needed only if the frame before it has come to nothing. */
+static void judge_restatement(struct trace *trace, size_t index)
+{
+    const struct placement *stated = index ? &trace->steps[index - 1].fitting.placement : NULL;
+    if (stated && stated->outcome == PLACED && ref_module(stated->ref))
+        trace->steps[index].fitting.placement.outcome = NOT_A_FRAME;
+    else
+        judge_group(trace,
+                    &(struct claim_group){.claim = &trace->frames[index].module, index, index});
+}
+
+void trace_place(struct placer *placer, const struct raw_frame *frames, size_t count, bool is_over,
+                 struct placement *placements)
+{
+    struct arena *scratch = &placer->worker->scratch;
+    ARENA_SCOPE(scratch);
+    struct trace trace = {placer, frames, ARENA_ARRAY(scratch, struct step, count), count, is_over};
+    const group_vector groups = form_groups(&trace, scratch);
+
+    /* The C library goes first, since its trampolines decide what the frames after them mean. */
+    for (int is_late = 0; is_late < 2; is_late++)
+        for (size_t i = 0; i < groups.count; i++)
+            if (claim_may_have_trampoline(groups.items[i]->claim) != is_late)
+                judge_group(&trace, groups.items[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (frames[i].is_restatement)
+            judge_restatement(&trace, i);
+        placements[i] = trace.steps[i].fitting.placement;
+    }
+
+    const size_t last = before(&trace, count);
+    if (is_over)
+        mappings_clear(&placer->trace_evidence);
+    if (is_over || last != NO_FRAME)
+        placer->interruption_at_cut = is_over ? NOT_INTERRUPTED : ends_handler(&trace, last);
+}
