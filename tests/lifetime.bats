@@ -162,10 +162,11 @@ PY
     wanted=$answer
     truncate -s 100 app-one.dwo
     ask one+0x19
-    same "$(jq -r .missing <<<"$answer")" damaged
+    same "$answer" "$(addrsweep --format=json -e app one+0x19)"
+    has "$(<messages)" "app-one.dwo: truncated file"
     ask two
     same "$(jq -r '.frames[-1].function' <<<"$answer")" two
-    cp kept app-one.dwo
+    cp kept app-one.dwo && a_second_later
     ask one+0x18
     same "$answer" "$wanted"
     ends_with 1
@@ -365,4 +366,56 @@ KINDS
     ask "./named.so $at"
     has "$answer" omega.c
     ends_with 0
+}
+
+@test "a debug file that changed in an earlier batch costs no answer" {
+    echo 'static inline int leaf(int x) { return x * x; } int one(int x) { return leaf(x) + 1; }' >a.c
+    echo 'int main(void) { return 0; }' >b.c
+    gcc -O2 -g -gsplit-dwarf -c a.c b.c && gcc a.o b.o -o split
+    gcc -O2 -g -Wl,--build-id=none a.c b.c -o linked && objcopy --only-keep-debug linked linked.debug
+    objcopy -g --add-gnu-debuglink=linked.debug linked
+    for pair in split:a.dwo linked:linked.debug; do
+        converse --pretty-print -fis -e "${pair%:*}"
+        ask one && hear && ask main
+        touch "${pair#*:}"
+        ask one
+        has "$answer" "leaf at a.c"
+        hear
+        ends_with 0
+        same "$(<messages)" ""
+    done
+}
+
+@test "the .dwo files of other builds are not kept mapped" {
+    echo 'int main(void) { return 0; }' >a.c && echo 'int other(void) { return 1; }' >b.c
+    gcc -g -gsplit-dwarf -c a.c b.c && gcc a.o -o app
+    cp b.dwo a.dwo
+    converse -i -e app
+    for _ in 1 2 3 4; do
+        ask main
+        cp b.dwo new && mv new a.dwo && a_second_later
+    done
+    ask main && ask main
+    same "$(grep -c a.dwo "/proc/$pid/maps")" 1
+    ends_with 0
+}
+
+@test "an archive is followed when it is renamed" {
+    library alpha alpha.so && library omega omega.so
+    gcc -g -c alpha.c omega.c && ar rc old.a alpha.o omega.o && ar rc new.a omega.o alpha.o
+    converse -s -e old.a
+    ask 0
+    has "$answer" alpha.c
+    mv old.a moved.a && cp new.a moved.a
+    ask 0
+    same "$answer" "??:0"
+    ends_with 1
+}
+
+@test "a build ID still finds a file that was named by its path and closed since" {
+    library omega omega.so && library alpha alpha.so
+    python3 -c 'import shutil
+for n in range(8400): shutil.copy("omega.so", f"{n}.so")'
+    { echo "./alpha.so $at" && seq -f "./%g.so $at" 0 8399 && echo "BUILDID:$(build_id_of alpha.so) $at"; } >requests
+    has "$(addrsweep -s <requests | tail -n1)" alpha.c
 }

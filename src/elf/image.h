@@ -19,7 +19,8 @@ struct image {
     GElf_Ehdr header;
     struct text build_id; /* A copy, in bytes; empty if there is none. */
     struct watch *watch;
-    bool is_mapped; /* Its pages are the file's own, and can be given back at any time. */
+    bool is_mapped;   /* Its pages are the file's own, and can be given back at any time. */
+    bool is_unpacked; /* That file is only in memory. */
 };
 
 /* Maps the file behind DESCRIPTOR, which is not needed afterwards.

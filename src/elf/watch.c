@@ -11,6 +11,7 @@
 struct watch {
     char *path;
     int descriptor; /* -1 unless it is held. */
+    bool is_lent;
     struct file_stamp stamp;
     struct guard *guard;
     struct text header, build_id; /* In the contents, */
@@ -21,7 +22,7 @@ struct watch *watch_create(const struct origin *origin, struct text contents, st
 {
     const struct text header = {contents.data, MIN(contents.size, sizeof(Elf64_Ehdr))};
     struct watch *watch = memory_allocate(sizeof *watch + header.size + build_id.size);
-    *watch = (struct watch){xstrdup(origin->path), -1,     origin->stamp,
+    *watch = (struct watch){xstrdup(origin->path), -1,     false,   origin->stamp,
                             guard_add(contents),   header, build_id};
     if (header.size)
         memcpy(watch->copies, header.data, header.size);
@@ -32,7 +33,7 @@ struct watch *watch_create(const struct origin *origin, struct text contents, st
 
 void watch_destroy(struct watch *watch)
 {
-    if (watch->descriptor >= 0)
+    if (watch->descriptor >= 0 && !watch->is_lent)
         close(watch->descriptor);
     guard_remove(watch->guard);
     free(watch->path);
@@ -48,6 +49,12 @@ void watch_hold(struct watch *watch)
 {
     if (watch->descriptor < 0)
         watch->descriptor = open(watch->path, O_PATH | O_CLOEXEC);
+}
+
+void watch_share(struct watch *watch, int descriptor)
+{
+    watch->descriptor = descriptor;
+    watch->is_lent = descriptor >= 0;
 }
 
 bool watch_looks_intact(const struct watch *watch)

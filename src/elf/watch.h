@@ -22,6 +22,9 @@ struct file_stamp watch_stamp(const struct watch *watch);
 /* Holds the file open, which makes checks cheaper, and follows it if it is renamed. */
 void watch_hold(struct watch *watch);
 
+/* The same, with a DESCRIPTOR that many watches have in common, and that outlasts them; or -1. */
+void watch_share(struct watch *watch, int descriptor);
+
 /* Catches most changes, without a system call. */
 bool watch_looks_intact(const struct watch *watch);
 

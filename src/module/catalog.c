@@ -7,7 +7,7 @@
 #include <math.h>
 #include <unistd.h>
 
-enum { MAX_FILES = 16384, MAX_IDLE_SECONDS = 600 };
+enum { MAX_FILES = 16384, MAX_IDLE_SECONDS = 600, MAX_LAST_PATHS = 65536 };
 
 /* A file that has been opened, or has failed to. */
 struct catalog_entry {
@@ -23,10 +23,16 @@ struct catalog_entry {
     struct footprint footprint;
 };
 
+static void forget_path(void *record)
+{
+    free(*(char **)record);
+}
+
 void catalog_init(struct catalog *catalog, const struct finder *finder, struct worker *worker)
 {
     *catalog = (struct catalog){.loader = {*finder, worker, .batch_number = 1}};
     cache_init(&catalog->by_inode, sizeof(struct catalog_entry), SIZE_MAX, NULL);
+    cache_init(&catalog->last_paths, sizeof(char *), MAX_LAST_PATHS, forget_path);
 }
 
 static struct catalog_entry *entry_for(struct catalog *catalog, const struct file_stamp *stamp)
@@ -107,11 +113,25 @@ struct module *catalog_open(struct catalog *catalog, const char *path, const cha
     return module;
 }
 
+static void remember_path(struct catalog *catalog, const struct catalog_entry *entry)
+{
+    char **path = cache_get(&catalog->last_paths, entry->build_id);
+    free(*path);
+    *path = xstrdup(module_facts(entry->module)->path);
+}
+
+static struct module *reopen(struct catalog *catalog, struct text id)
+{
+    char *const *path = cache_find(&catalog->last_paths, id);
+    struct module *module = path ? catalog_open(catalog, *path, &(const char *){0}) : NULL;
+    return module && text_equals(module_facts(module)->build_id, id) ? module : NULL;
+}
+
 struct module *catalog_find_build_id(struct catalog *catalog, struct text id)
 {
     struct catalog_entry *entry = table_find_text(&catalog->by_build_id, text_hash(id), id);
     if (!entry)
-        return NULL;
+        return reopen(catalog, id);
     entry_for(catalog, &entry->stamp);
     if (module_changed_file(entry->module) && module_is_spoilt(entry->module))
         empty(catalog, entry);
@@ -194,6 +214,8 @@ static bool drop_oldest(struct catalog *catalog, double now)
             continue;
         exempt = entry == giant ? (struct footprint){0} : exempt;
         was_any_idle |= is_idle;
+        if (entry->build_id.size)
+            remember_path(catalog, entry);
         empty(catalog, entry);
         cache_remove(&catalog->by_inode, entry);
     }

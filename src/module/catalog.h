@@ -11,6 +11,7 @@
 struct catalog {
     struct loader loader;
     struct cache by_inode;
+    struct cache last_paths; /* By build ID, of modules that have been closed. */
     struct table by_build_id;
     struct arena arena;     /* For that table, and these vectors. */
     struct footprint total; /* As of the end of the last batch. */
@@ -27,7 +28,7 @@ void catalog_init(struct catalog *catalog, const struct finder *finder, struct w
  * is absent, and otherwise says what is wrong with it. */
 struct module *catalog_open(struct catalog *catalog, const char *path, const char **problem);
 
-/* An open module with this build ID, or NULL. */
+/* A module with this build ID that is open, or was and can be again; or NULL. */
 struct module *catalog_find_build_id(struct catalog *catalog, struct text id);
 
 /* Looks for a file with this build ID: see search_by_id. */

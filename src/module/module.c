@@ -104,7 +104,8 @@ struct layout *module_layout(struct module *module)
 static void count_image(struct footprint *footprint, const struct image *image)
 {
     footprint->files += image->elf != NULL;
-    footprint->memory += image->elf && !image->is_mapped ? image_bytes(image).size : 0;
+    if (image->elf && (!image->is_mapped || image->is_unpacked))
+        footprint->memory += image_bytes(image).size;
 }
 
 struct footprint module_footprint(const struct module *module)
@@ -212,6 +213,12 @@ bool module_prepare(struct module *module)
     else if (module->debug && module->debug->source)
         split_files_rest(module->debug->split_files);
     return module->debug;
+}
+
+bool module_prepare_again(struct module *module)
+{
+    module->batch_number = 0;
+    return module_prepare(module);
 }
 
 uint64_t module_source_size(const struct module *module)

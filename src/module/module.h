@@ -80,6 +80,10 @@ struct footprint module_footprint(const struct module *module);
  * use. The functions from here on need this to have returned true. */
 bool module_prepare(struct module *module);
 
+/* The same, in the midst of a batch in which a file of its has changed. Whatever it has given out
+ * is void. */
+bool module_prepare_again(struct module *module);
+
 /* Its source's, or zero if it has none. */
 uint64_t module_source_size(const struct module *module);
 

@@ -5,6 +5,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -100,7 +101,8 @@ struct module_set *module_set_begin(struct finder *finder, set_file_finder *find
         {find_main_file, offer_debug_file, section_address, (char **)&finder->debuginfo_path},
         .lock = PTHREAD_MUTEX_INITIALIZER, .find_file = find_file,
         .container = {xstrdup(container ? container->path : ""),
-                      container ? container->stamp : (struct file_stamp){0}});
+                      container ? container->stamp : (struct file_stamp){0}},
+        .container_descriptor = -1);
     if (!(set->handle = dwfl_begin(&set->callbacks)))
         fatal("out of memory");
     return set;
@@ -109,6 +111,8 @@ struct module_set *module_set_begin(struct finder *finder, set_file_finder *find
 void module_set_close(struct module_set *set)
 {
     dwfl_end(set->handle);
+    if (set->container_descriptor >= 0)
+        close(set->container_descriptor);
     free((char *)set->container.path);
     free(set->members);
     free(set);
@@ -169,6 +173,8 @@ struct module_set *module_set_of_file(struct finder *finder, int descriptor,
     /* libdwfl leaves room at address 0, where users expect the first section. */
     if ((set = module_set_finish(set, is_reported ? 0 : -1, problem)))
         set->offset = set->members[0].low;
+    if (set && set->count > 1)
+        set->container_descriptor = open(origin->path, O_PATH | O_CLOEXEC);
     return set;
 }
 
@@ -189,6 +195,7 @@ static void take_image(struct set_member *member, Elf *elf, const char *path, st
     if (!image->elf)
         image_borrow(image, elf, own.path,
                      path && !member->set->is_offline ? &own : &member->set->container);
+    watch_share(image->watch, member->set->container_descriptor);
 }
 
 /* libdwfl never looks for a file twice. A linked one can do without it, though. */

@@ -35,9 +35,10 @@ struct module_set {
     pthread_mutex_t lock; /* For other threads: libdwfl serves one at a time. */
     set_file_finder *find_file;
 
-    struct origin container; /* Where members are that have no file of their own. */
-    bool is_offline;         /* None has. */
-    uint64_t offset;         /* What libdwfl adds to the set's addresses. */
+    struct origin container;  /* Where members are that have no file of their own. */
+    bool is_offline;          /* None has. */
+    int container_descriptor; /* Of an archive, for its members' watches; else -1. */
+    uint64_t offset;          /* What libdwfl adds to the set's addresses. */
     struct set_member *members;
     size_t count;
 };

@@ -59,8 +59,10 @@ struct opened open_path(struct loader *loader, const char *path)
     if (descriptor < 0)
         return (struct opened){.problem = problem};
     loader->finder.files_opened++;
-    struct found found = {.descriptor = prefer(unpack_file(descriptor), descriptor)};
-    return image_map(&found.image, found.descriptor, &origin)
-               ? open_as_set(loader, found.descriptor, &origin)
-               : open_found(loader, &found);
+    const int unpacked = unpack_file(descriptor);
+    struct found found = {.descriptor = prefer(unpacked, descriptor)};
+    if (image_map(&found.image, found.descriptor, &origin))
+        return open_as_set(loader, found.descriptor, &origin);
+    found.image.is_unpacked = unpacked >= 0;
+    return open_found(loader, &found);
 }

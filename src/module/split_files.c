@@ -16,10 +16,16 @@ enum candidate {
 struct split_file {
     struct text key; /* Its stamp. */
     pthread_mutex_t lock;
-    bool is_tried;
+    bool is_tried, was_used;
     atomic_bool is_in_use;
     struct image image;
     struct sections *sections; /* NULL if the file is unusable. */
+};
+
+/* The file that a path led to last. */
+struct split_path {
+    struct text key;
+    struct split_file *file;
 };
 
 struct split_files {
@@ -28,8 +34,8 @@ struct split_files {
     const struct shared_arena *memory;
 
     pthread_mutex_t lock;
-    struct table by_stamp;
-    VECTOR(struct split_file *) all, in_use;
+    struct table by_stamp, by_path;
+    VECTOR(struct split_file *) all, in_use, replaced;
 };
 
 static char *join(const char *directory, const char *name)
@@ -60,6 +66,18 @@ static char *candidate_path(const struct split_files *files, enum candidate cand
     }
 }
 
+static void note_path(struct split_files *files, struct text path, struct split_file *file,
+                      struct arena *arena)
+{
+    struct split_path *known =
+        table_find_text(&files->by_path, text_hash(path), path)
+            ?: table_add(&files->by_path, text_hash(path),
+                         ARENA_NEW(arena, struct split_path, arena_text(arena, path), NULL), arena);
+    if (known->file)
+        VECTOR_PUSH(arena, &files->replaced, known->file);
+    known->file = file;
+}
+
 static struct split_file *file_for(struct split_files *files, const char *path, struct arena *arena)
 {
     struct file_stamp stamp;
@@ -73,6 +91,7 @@ static struct split_file *file_for(struct split_files *files, const char *path, 
     file = ARENA_NEW(arena, struct split_file, arena_text(arena, key),
                      .lock = PTHREAD_MUTEX_INITIALIZER);
     VECTOR_PUSH(arena, &files->all, file);
+    note_path(files, text_of(path), file, arena);
     return table_add(&files->by_stamp, text_hash(key), file, arena);
 }
 
@@ -84,6 +103,7 @@ static const char *load(struct split_file *file, const char *path, struct arena 
         return problem ?: "truncated file";
     struct sections *sections = sections_of(&file->image, true, arena);
     sections->touched = true;
+    sections->path = arena_text(arena, text_of(path)).data;
     if (!sections_finish(sections))
         return "corrupt compressed data";
     file->sections = sections;
@@ -140,6 +160,7 @@ static void use(void *context, const struct split_search *search, struct worker 
     struct split_files *files = context;
     if (!atomic_exchange(&search->progress.file->is_in_use, true)) {
         LOCK_SCOPE(&files->lock);
+        search->progress.file->was_used = true;
         VECTOR_PUSH(shared_arena_part(files->memory, worker), &files->in_use,
                     search->progress.file);
     }
@@ -178,4 +199,13 @@ void split_files_rest(struct split_files *files)
 {
     while (files->in_use.count)
         files->in_use.items[--files->in_use.count]->is_in_use = false;
+
+    /* Or a tree that is rebuilt again and again would leave every .dwo file mapped. */
+    while (files->replaced.count) {
+        struct split_file *file = files->replaced.items[--files->replaced.count];
+        if (!file->was_used) {
+            table_remove(&files->by_stamp, text_hash(file->key), file);
+            image_close(&file->image);
+        }
+    }
 }

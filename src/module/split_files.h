@@ -22,4 +22,6 @@ size_t split_files_count(const struct split_files *files);
 /* Of the files that answers have come from since the last rest, number INDEX; or NULL. There
  * may be thousands of others, which need not be checked for changes. */
 const struct image *split_files_in_use(const struct split_files *files, size_t index);
+
+/* Between batches. It also closes the files that were replaced before any answer came from them. */
 void split_files_rest(struct split_files *files);

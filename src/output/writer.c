@@ -127,7 +127,7 @@ void writer_print(struct writer *writer, struct batch *batch)
         pool_for(batch->worker, howmany(end - first, piece_size), print_piece, &printing);
         first += printing.written * piece_size;
         if (printing.is_stopped)
-            batch_drop_changed(batch);
+            batch_mend(batch);
     }
     if (writer->report->print_profile) {
         struct printer printer = printer_for(writer, &writer->slots[0].text, batch, batch->worker);

@@ -68,10 +68,16 @@ void batch_settle_limit(struct batch *batch)
     }
 }
 
-void batch_clear(struct batch *batch)
+void batch_end_head_start(struct batch *batch)
 {
     if (batch->head_start.work)
         pool_withdraw(batch->worker->pool, &batch->head_start);
+    batch->head_start.work = NULL;
+}
+
+void batch_clear(struct batch *batch)
+{
+    batch_end_head_start(batch);
     arena_clear(&batch->arena);
     *batch = (struct batch){batch->needs,
                             batch->catalog,

@@ -37,7 +37,8 @@ struct group {
     struct module *module;
     size_t first, count; /* Of its slots. */
     bool asks_locals;
-    bool is_lost; /* A file of the module's has changed. */
+    bool is_redone; /* A debug file of the module's has changed, and has been sought again. */
+    bool is_lost;   /* A file has changed, and that was no help. */
 };
 
 struct batch {
@@ -64,6 +65,7 @@ struct batch {
 
     /* Once it is resolved: one for each distinct address, after one that stands for no answer. */
     size_t slot_count;
+    const uint64_t *addresses;
     struct location *locations;
     struct symbol **symbols;
     struct locals *locals; /* NULL unless some are asked for. */
@@ -73,6 +75,9 @@ void batch_init(struct batch *batch, struct needs needs, struct catalog *catalog
 
 /* Empties it for the next. Nothing of its modules may be used afterwards. */
 void batch_clear(struct batch *batch);
+
+/* Waits for any thread that has started on a module early. */
+void batch_end_head_start(struct batch *batch);
 
 void batch_make_room(struct batch *batch);
 void batch_enlist(struct batch *batch, struct module *module);

@@ -10,7 +10,6 @@ enum { FEW_ADDRESSES = 1024 };
 /* A batch that is being resolved. */
 struct resolution {
     struct batch *batch;
-    const uint64_t *addresses; /* One for each slot. */
     const struct group *group; /* For the two halves of one. */
 };
 
@@ -66,7 +65,7 @@ static void find_locations(const struct resolution *resolution, struct worker *w
 {
     const struct batch *batch = resolution->batch;
     const struct group *group = resolution->group;
-    const struct source_query query = {resolution->addresses + group->first, group->count,
+    const struct source_query query = {resolution->batch->addresses + group->first, group->count,
                                        batch->locations + group->first, batch->needs.detail};
     (batch->is_last && !group->asks_locals ? module_consume : module_locate)(group->module, &query,
                                                                              worker);
@@ -78,7 +77,7 @@ static void find_symbols(const struct resolution *resolution, struct worker *wor
     struct symbol **found = resolution->batch->symbols + group->first;
     if (resolution->batch->needs.symbols)
         symbols_find_all(module_symbols(group->module, worker),
-                         resolution->addresses + group->first, group->count, found,
+                         resolution->batch->addresses + group->first, group->count, found,
                          &worker->scratch);
     else
         memset(found, 0, group->count * sizeof(struct symbol *));
@@ -117,23 +116,24 @@ static void lose(struct batch *batch, struct group *group)
     }
 }
 
-static void find_locals(struct batch *batch)
+/* For the requests to one MODULE, or to all if that is NULL. */
+static void find_locals(struct batch *batch, const struct module *module)
 {
-    batch->locals = ARENA_ZEROS(&batch->arena, struct locals, batch->slot_count);
     for (size_t i = 0; i < batch->requests.count; i++) {
         const struct request *request = &batch->requests.items[i];
         const struct answer answer = {.location = &batch->locations[request->slot]};
-        const struct frame *frame =
-            request->question == ASK_LOCALS ? level_last(&answer).frame : NULL;
-        if (frame)
-            batch->locals[request->slot] =
-                module_locals(request->ref->module, frame, batch->worker);
+        if (request->question != ASK_LOCALS || (module && ref_module(request->ref) != module))
+            continue;
+        const struct frame *frame = level_last(&answer).frame;
+        batch->locals[request->slot] =
+            frame ? module_locals(request->ref->module, frame, batch->worker) : (struct locals){0};
     }
 }
 
 void batch_resolve(struct batch *batch)
 {
-    struct resolution resolution = {batch, deduplicate(batch, &batch->worker->scratch), NULL};
+    struct resolution resolution = {batch, NULL};
+    batch->addresses = deduplicate(batch, &batch->worker->scratch);
     batch->locations = ARENA_ARRAY(&batch->arena, struct location, batch->slot_count);
     batch->symbols = ARENA_ARRAY(&batch->arena, struct symbol *, batch->slot_count);
     batch->locations[0] = (struct location){0};
@@ -147,8 +147,10 @@ void batch_resolve(struct batch *batch)
             lose(batch, &groups[i]);
     }
     pool_for(batch->worker, batch->groups.count, resolve_group, &resolution);
-    if (asks_locals)
-        find_locals(batch);
+    if (asks_locals) {
+        batch->locals = ARENA_ZEROS(&batch->arena, struct locals, batch->slot_count);
+        find_locals(batch, NULL);
+    }
     for (size_t i = 0; i < batch->groups.count; i++)
         if (!groups[i].is_lost)
             module_report_damage(groups[i].module);
@@ -175,9 +177,24 @@ size_t batch_watched_count(const struct batch *batch)
     return count;
 }
 
-void batch_drop_changed(struct batch *batch)
+/* A debug file may have changed long before this batch, so it is worth one more try. */
+static bool redo(struct batch *batch, size_t index)
 {
+    struct group *group = &batch->groups.items[index];
+    if (group->is_redone || !module_prepare_again(group->module))
+        return false;
+    group->is_redone = true;
+    resolve_group(&(struct resolution){batch, NULL}, index, batch->worker);
+    if (group->asks_locals)
+        find_locals(batch, group->module);
+    module_report_damage(group->module);
+    return true;
+}
+
+void batch_mend(struct batch *batch)
+{
+    batch_end_head_start(batch);
     for (size_t i = 0; i < batch->groups.count; i++)
-        if (has_changed(&batch->groups.items[i]))
+        if (has_changed(&batch->groups.items[i]) && !redo(batch, i))
             lose(batch, &batch->groups.items[i]);
 }

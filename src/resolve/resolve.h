@@ -14,5 +14,5 @@ bool batch_is_intact(const struct batch *batch);
 /* About how many system calls that takes. */
 size_t batch_watched_count(const struct batch *batch);
 
-/* Takes back the answers of the modules that have changed, and reports them. */
-void batch_drop_changed(struct batch *batch);
+/* Takes back the answers of the modules that have changed, and finds them anew or reports it. */
+void batch_mend(struct batch *batch);

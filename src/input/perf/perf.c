@@ -123,6 +123,7 @@ static void take_other(struct perf_reader *perf, struct text text, struct batch 
     const char *event = text_find(text, TEXT("PERF_RECORD_"));
     if (event) {
         take_event(perf, text_between(event, text_end(text)));
+        perf->only_frame = NULL;
         return;
     }
     const struct perf_header header = perf_parse_header(text);
