@@ -87,6 +87,8 @@ RUST
     build app && ./app callback >log && mv app server
     same "$(sed 's|^./app|server *:6379|' log | named -e server)" "print inner compare main"
     same "$(sed 's|^./app|postgres: user db [local] SELECT|' log | named -e server)" "print inner compare main"
+    build server gcc -O2 -no-pie
+    same "$( (exec -a 'nginx: worker process' ./server callback) | named -e server)" "print inner compare main"
     frame="#00 pc $(printf %016x "$(address_of server inner)")  /data/app/base.apk!server"
     same "$(named -e server <<<"$frame")" inner
 }
@@ -137,7 +139,7 @@ RUST
     build vmlinux
     pc=fault+0x0/$(size_of vmlinux fault)
     for line in "RIP: 0010:$pc" "pc : $pc" "epc : $pc" "epc   : ffffffff80123456 $pc" "ERA: 9000000000223456 $pc" \
-        "NIP [c000000000123456] $pc" "PC is at $pc" "WARNING: CPU: 0 PID: 1 at kernel/x.c:4 $pc"; do
+        "NIP [c000000000123456] $pc" "PC is at $pc" "EIP is at $pc" "WARNING: CPU: 0 PID: 1 at kernel/x.c:4 $pc"; do
         same "$(named -e vmlinux <<<"[  1.5] $line")" fault
     done
     same "$(printf '%s\n' "pc : $pc" "Call trace:" " $pc" | named -e vmlinux)" "fault fault"
@@ -185,6 +187,48 @@ RUST
     rm app
     has "$(addrsweep --perf --format=folded --symbols=debug <text)" ";main;app::relay;app::hot;app::spin "
     has "$(addrsweep --perf --format=folded --symbols=symbols <text)" ";main;app::hot "
+}
+
+@test "callers that perf left unknown are held against the code, and their sample is judged whole" {
+    mkdir -p store/{1,2}
+    echo '__asm__(".section .text.unlikely, \"ax\"; .fill 37, 1, 0x90");' >pad.cc
+    g++ -O2 -g -fno-omit-frame-pointer pad.cc "$tests/cases/busy.cc" -o store/1/app
+    cp "$(case_file busy)" store/2/app && strip store/2/app -o app
+    profile >text
+    cp store/1/app app
+    run --separate-stderr -0 addrsweep --perf <text
+    same "$(grep -F "$PWD/app" <<<"$output")" "$(grep -F "$PWD/app" text)"
+    has "$stderr" "app: has no call where some callers return"
+    run --separate-stderr -0 addrsweep --perf --format=folded --symbols=store <text
+    same "$output|$stderr" "$(addrsweep --perf --format=folded -e store/2/app <text)|"
+    has "$output" ";main;app::relay;app::hot;app::spin "
+    python3 "$tests/tools/in_pieces.py" 1 <(head -n 200 text) addrsweep --perf --symbols=store >got
+    head -n 200 text | addrsweep --perf --symbols=store | cmp - got
+}
+
+@test "a large program at a fixed address, whose offsets are addresses too" {
+    echo '__asm__(".section .text.unlikely, \"ax\"; .fill 5000000, 1, 0xcc");' >pad.cc
+    g++ -O2 -g -no-pie -fno-omit-frame-pointer pad.cc "$tests/cases/busy.cc" -o whole && strip whole -o app
+    profile >text
+    run --separate-stderr -0 addrsweep --perf --format=folded -e whole <text
+    has "$output" ";main;app::relay;app::hot;app::spin "
+    lacks "$stderr" "left alone"
+}
+
+@test "a stale debug file does not win over a binary that the trace bears out" {
+    build other gcc -O2 '-DPAD=".fill 40, 1, 0x90"' && objcopy --only-keep-debug other app.debug
+    build app && ./app callback >log
+    same "$(addrsweep --annotate -e app.debug <log)" "$(addrsweep --annotate <log)"
+    strip app
+    same "$(named -e app.debug <log)" ""
+}
+
+@test "eu-stack's frames around a signal" {
+    build app gcc -O2 -no-pie
+    at=$(printf %#018x "$(address_of app fault)")
+    same "$(printf '%s\n' "#0  0x00007ffff7e0f050 __restore_rt" "#1  $at fault" | named -e app)" fault
+    after=$(./app noreturn | sed -nE '4s|.*\[(0x\w+)\]|\1|p')
+    same "$(printf '#0  0x00007ffff7ea73e0 _exit - libc.so.6\n#1  %#018x f - app\n' "$after" | named -e app)" last_call
 }
 
 @test "two builds at one path each answer for their own processes" {

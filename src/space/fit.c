@@ -21,12 +21,19 @@ static enum call_end find_call(const struct module_ref *ref, uint64_t address, b
     return end;
 }
 
-static const struct symbol *symbol_starting_at(struct placer *placer, const struct module_ref *ref,
-                                               uint64_t address)
+const struct symbol *fit_symbol_at(struct placer *placer, const struct module_ref *ref,
+                                   uint64_t address)
 {
     struct symbol *symbol = NULL;
     symbols_find_all(module_symbols(ref->module, placer->worker), &address, 1, &symbol,
                      &placer->worker->scratch);
+    return symbol;
+}
+
+static const struct symbol *symbol_starting_at(struct placer *placer, const struct module_ref *ref,
+                                               uint64_t address)
+{
+    const struct symbol *symbol = fit_symbol_at(placer, ref, address);
     return symbol && symbol->address == address ? symbol : NULL;
 }
 
@@ -95,4 +102,17 @@ struct fitting fit_frame(struct placer *placer, const struct raw_frame *frame,
         }
     }
     return fitting;
+}
+
+enum frame_fit fit_caller(struct placer *placer, const struct module_ref *ref, uint64_t address)
+{
+    if (ref->binary != ref->module && !module_is_sound(ref->binary))
+        return FIT_NO_EVIDENCE;
+    const uint64_t pc = instruction_address(ref, address);
+    const enum call_end end = find_call(ref, pc, false);
+    if (end == CALL_ENDS_HERE || find_call(ref, address, true) == CALL_ENDS_HERE)
+        return FIT_CALL;
+    return end == CALL_UNKNOWN || is_root(placer, ref, pc) || is_trampoline(placer, ref, pc, end)
+               ? FIT_NO_EVIDENCE
+               : MISFIT_CALL;
 }

@@ -25,3 +25,11 @@ struct fitting {
 struct fitting fit_frame(struct placer *placer, const struct raw_frame *frame,
                          struct placement located, enum frame_return meaning,
                          enum interruption interruption);
+
+/* The same check for a caller in one of perf's chains, which is at ADDRESS, or with
+ * --call-graph dwarf a byte before that. The module must have been prepared. */
+enum frame_fit fit_caller(struct placer *placer, const struct module_ref *ref, uint64_t address);
+
+/* The symbol at ADDRESS in a module that has been prepared; or NULL. */
+const struct symbol *fit_symbol_at(struct placer *placer, const struct module_ref *ref,
+                                   uint64_t address);

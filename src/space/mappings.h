@@ -21,9 +21,16 @@ struct load {
 
     struct load_evidence {
         struct file_stamp candidate; /* The rest is about this one. */
-        bool is_confirmed;           /* Some frame's symbol and offset were where it has them. */
-        bool has_bias;
+        bool is_confirmed;           /* By a symbol and offset, or by enough calls. */
+        bool has_bias, has_chain_bias;
         uint64_t bias; /* What to take off a run-time address, as the last sure frame had it. */
+        uint64_t chain_bias; /* The same for a number in a chain, which may be a file offset. */
+
+        /* A bit for the hash of each caller that follows a call, or that does not. To see one
+         * again changes nothing. */
+        uint64_t calls, strays;
+        uint64_t
+            stray_chain; /* The number of the last chain with a stray that was in the majority. */
     } evidence;
     char texts[];
 };

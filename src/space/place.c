@@ -68,6 +68,18 @@ uint64_t placer_revision(const struct placer *placer)
     return placer->revision;
 }
 
+uint64_t placer_reversals(const struct placer *placer)
+{
+    return placer->reversals;
+}
+
+void placer_end_chain(struct placer *placer)
+{
+    if (placer->doubts.size)
+        report_doubts(placer);
+    placer->chain_number++;
+}
+
 void placer_pin(struct placer *placer, struct module_claim *claim)
 {
     if (claim->kind == MODULE_UNNAMED) {

@@ -3,7 +3,7 @@
  *     raw_frame     what a reader says
  *     place         this interface, with
  *       convert       the arithmetic for each kind of number, and by_symbol for a name
- *       sampled       perf's numbers, whose kind must be worked out
+ *       sampled       perf's frames, on the evidence of their mapping; trial works out each number
  *       trace         a log's frames, which are judged together; fit holds each against the code
  *     choose        which file a module is
  *     processes     the mappings that the input has described, and the evidence on each
@@ -43,6 +43,12 @@ void placer_exec(struct placer *placer, int64_t process);
 
 /* While this stays the same within a batch, so does the placement of a NUMBER_SAMPLED. */
 uint64_t placer_revision(const struct placer *placer);
+
+/* This goes up when a frame shows that those before it in its chain should be placed again. */
+uint64_t placer_reversals(const struct placer *placer);
+
+/* No more frames of this chain are to come, so whatever is still in doubt is reported. */
+void placer_end_chain(struct placer *placer);
 
 /* For a CLAIM that an option makes: if it has one module that can be opened, pins that for good. */
 void placer_pin(struct placer *placer, struct module_claim *claim);

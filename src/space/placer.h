@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "find/path_list.h"
 #include "space/choose.h"
 #include "space/placement.h"
 #include "space/processes.h"
@@ -14,7 +15,9 @@ struct placer {
     struct worker *worker;
     struct chooser chooser;
     struct processes processes;
-    uint64_t revision; /* See place.h. */
+    uint64_t revision, reversals; /* See place.h. */
+    uint64_t chain_number;        /* From 1. */
+    struct path_list doubts;      /* Messages that wait for the end of the chain. */
 
     /* What a trace that has been cut has shown so far. */
     struct mappings trace_evidence;

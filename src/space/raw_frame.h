@@ -47,7 +47,7 @@ enum number_kind {
     NUMBER_RUN_TIME,
     /* A run-time address in one of the mappings that the input has given for `task`. */
     NUMBER_MAPPED,
-    /* One of perf's, which may be several of the above: see sampled.h. */
+    /* One of perf's, which may be several of the above: see trial.h. */
     NUMBER_SAMPLED,
 };
 

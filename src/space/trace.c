@@ -60,8 +60,8 @@ static enum interruption ends_handler(const struct trace *trace, size_t index)
     const struct placement *placement = &step->fitting.placement;
     if (name_is_trampoline(frame->name) || (step->is_fitted && step->fitting.is_trampoline))
         return INTERRUPTED;
-    if (step->is_fitted && placement->outcome == PLACED &&
-        ref_holds(placement->ref, placement->address))
+    if (frame->is_return == RETURN_NO || (step->is_fitted && placement->outcome == PLACED &&
+                                          ref_holds(placement->ref, placement->address)))
         return NOT_INTERRUPTED;
     if (frame->module.name.size == 0)
         return MAYBE_INTERRUPTED;
@@ -198,6 +198,45 @@ static void explain(const struct trace *trace, const struct module_ref *ref,
         advice.text);
 }
 
+/* Whether the debug file REF has other functions than the BINARY that GROUP has just been fitted
+ * to. If that has no symbols there, only the size of the code can tell. */
+static bool differs(const struct trace *trace, const struct claim_group *group,
+                    const struct module_ref *ref, const struct module_ref *binary)
+{
+    if (!module_facts(binary->module)->has_symbol_table) {
+        const struct placed_section *own =
+            layout_find_named(module_layout(ref->module), TEXT(".text"));
+        const struct placed_section *other =
+            layout_find_named(module_layout(binary->module), TEXT(".text"));
+        return own && other && (own->start != other->start || own->end != other->end);
+    }
+    for (size_t i = group->first; i != NO_FRAME; i = trace->steps[i].next) {
+        const uint64_t address = trace->steps[i].fitting.placement.address;
+        const struct symbol *own = fit_symbol_at(trace->placer, ref, address);
+        const struct symbol *other = fit_symbol_at(trace->placer, binary, address);
+        if (own && other && (own->address != other->address || own->size != other->size))
+            return true;
+    }
+    return false;
+}
+
+/* A debug file has no code to contradict it. But a later candidate may have code that the trace
+ * bears out, and be another build. */
+static bool is_outvoted(struct trace *trace, const struct claim_group *group, size_t rank)
+{
+    const struct module_ref *ref = choose(&trace->placer->chooser, group->claim, rank), *other;
+    if (module_layout(ref->binary)->knows_offsets || ref->is_relocatable ||
+        ref->standing == STRANGER || !module_prepare(ref->module))
+        return false;
+    while ((other = choose(&trace->placer->chooser, group->claim, ++rank))->module) {
+        const struct score score = fit_either_way(trace, group, other);
+        if (!score.misfit && score.calls >= CALLS_TO_PROVE && differs(trace, group, ref, other))
+            return true;
+    }
+    fit_either_way(trace, group, ref);
+    return false;
+}
+
 /* Whether a later candidate of the same standing as number RANK fits too. */
 static bool is_rivalled(struct trace *trace, const struct claim_group *group, size_t rank)
 {
@@ -223,7 +262,7 @@ static void judge_group(struct trace *trace, const struct claim_group *group)
         const struct score score = fit_either_way(trace, group, ref);
         if (group->claim->build_id.size)
             return;
-        const bool fits = is_accepted(ref, &score, earlier);
+        const bool fits = is_accepted(ref, &score, earlier) && !is_outvoted(trace, group, rank);
         const bool is_ambiguous = fits && ref->standing == RIVAL && is_rivalled(trace, group, rank);
         if (fits && !is_ambiguous) {
             if (ref->standing == RIVAL)
@@ -261,6 +300,11 @@ static bool is_plausible(struct chooser *chooser, const struct raw_frame *frame)
     const struct text name = frame->module.name;
     if (name.size == 0)
         return chooser->programs.count > 0;
+    for (size_t i = 0; i < chooser->programs.count; i++) {
+        const struct module_ref *program = chooser->programs.items[i];
+        if (program->low && ref_holds(program, frame->number))
+            return true;
+    }
     return (text_find(name, TEXT("/")) && frame->number >= LOWEST_PROGRAM) ||
            chooser_has_file(chooser, name) || chooser_is_supplied(chooser, &frame->module);
 }

@@ -40,8 +40,10 @@ def variants(bench, binary, pairs):
     yield "`--perf`", [program, "--perf", "-e", binary], corpus.write(home / "perf", (
         ("\napp 7 1.5: 1 cycles: \n" if index % 10 == 0 else "") + f"\t{address + moved:16x} {name}+{offset:#x} ({dso})"
         for index, (address, name, offset) in enumerate(frames)))
+    # These are no return addresses, so only a build ID can vouch for them.
+    build_id = subprocess.check_output(["readelf", "-n", binary], stderr=subprocess.DEVNULL, text=True).split("Build ID: ")[1].split()[0]
     yield "`--annotate`", [program, "--annotate"], corpus.write(home / "log", (
-        f"    #{index % 10} {address:#x}  ({binary}+{address:#x})" for index, (address, _, _) in enumerate(frames)))
+        f"    #{index % 10} {address:#x}  ({binary}+{address:#x}) (BuildId: {build_id})" for index, (address, _, _) in enumerate(frames)))
     if core := core_of(bench, binary):
         yield "`--core`", [*plain, "--core", core], addresses
 

@@ -100,7 +100,7 @@ const struct crash_format crash_formats[] = {
 
     /* The kernel's pc: "RIP: 0010:f+0x1a/0x40 [xfs]", "epc   : ffff8123 f+0x1a/0x40",
      * "WARNING: CPU: 0 PID: 1 at x.c:4 f+0x1a/0x40", "--- interrupt: 300 at f+0x1a/0x40" */
-    {"/0", "(?:\\b(?:[RE]?IP|NIP|e?pc|ERA):? (?:: )?|PC is at |\\bat \\S+:\\d++ "
+    {"/0", "(?:\\b(?:[RE]?IP|NIP|e?pc|ERA):? (?:: )?|(?:PC|EIP) is at |\\bat \\S+:\\d++ "
      "|(?:WARNING:(?: CPU: \\d++ PID: \\d++| \\S++)?|--- (?:interrupt|exception): \\w++) at )"
      "(?:[[:xdigit:]]{4}:|[[:xdigit:]]{8,16} )?(?:\\[<?[[:xdigit:]]++>?\\] )*+"
      KERNEL_SYMBOL KERNEL_MODULE,
@@ -118,6 +118,7 @@ const struct crash_format crash_formats[] = {
     {"]@0", "\\[" HEX("id") "\\]@0x[[:xdigit:]]++\\+" NUMBER,
      MEANS_FROM_MODULE_START, CALLERS_ADJUSTED, .condition = IF_NOT_ANSWERED},
     {"#", FRAME "0x" LONG_HEX("pc", 8) "(?![^\\s#])(?: - 1\\b|(?<exact>\\s{5}(?=\\S)))?"
+     "(?=\\s*+(?:in )?(?<symbol>__\\w++))?"
      "(?:" IN_FRAME "*\\s-\\s(?<module>\\S++)\\s*+$)?",
      MEANS_RUN_TIME, .callers = CALLERS_BUT_FIRST},
 

@@ -5,8 +5,11 @@
 #include "input/perf/sites.h"
 #include "input/reader.h"
 
-/* Small enough to be still in the cache when it is printed. */
-enum { BATCH_SIZE = 8 * MIB };
+enum {
+    BATCH_SIZE = 8 * MIB, /* Small enough to be still in the cache when it is printed. */
+    MAX_OPEN_LINES = 256,
+    MAX_RETAKES = 16,
+};
 
 struct perf_reader {
     struct reader reader;
@@ -22,10 +25,16 @@ struct perf_reader {
     bool last_was_inlined;
     const struct perf_site *only_frame; /* If that was on its header. */
 
-    /* Copies of what the next batch needs. */
+    /* A frame without a symbol is only as sure as the callers after it. So from the first such
+     * frame on, the sample's lines are open: they may be taken back, and taken again. */
+    bool is_open;
+    size_t open_lines;
+    uint32_t retakes;
+
+    /* Copies of the lines that have been taken back, and of what else the next batch needs. */
     struct arena arena;
-    struct buffer held_line, held_frame;
-    size_t held_text_size;
+    struct buffer held_text, held_frame;
+    VECTOR(struct stack_line) held_lines;
 };
 
 static const struct perf_site *site_for(struct perf_reader *perf, struct text text,
@@ -71,10 +80,15 @@ static void take_chain_frame(struct perf_reader *perf, struct text text, struct 
     perf->last_ip = site->ip;
     perf->last_was_inlined = site->is_inlined;
     perf->only_frame = NULL;
+    perf->is_open |=
+        !is_expanded && site->site.request != NO_REQUEST && site->site.symbol.size == 0;
 }
 
 static void end_sample(struct perf_reader *perf)
 {
+    placer_end_chain(perf->placer);
+    perf->is_open = false;
+    perf->retakes = 0;
     perf->setting = (struct frame_setting){.task = NO_TASK};
     perf->has_stack = perf->last_was_inlined = false;
     perf->only_frame = NULL;
@@ -124,6 +138,7 @@ static void take_other(struct perf_reader *perf, struct text text, struct batch 
     if (event) {
         take_event(perf, text_between(event, text_end(text)));
         perf->only_frame = NULL;
+        perf->is_open = false;
         return;
     }
     const struct perf_header header = perf_parse_header(text);
@@ -138,13 +153,24 @@ static bool is_comment(struct text text)
     return text_take(&text, TEXT("#")) && (text.size == 0 || is_blank(text.data[0]));
 }
 
-static void take(struct reader *reader, const struct line *line, struct batch *batch)
+/* Takes the last COUNT lines out of the batch. The first of them has a plain frame. */
+static void take_back(struct perf_reader *perf, struct stacks *stacks, size_t count)
 {
-    struct perf_reader *perf = (struct perf_reader *)reader;
+    stacks->lines.count -= count;
+    stacks->frames.count = stacks_first_frame(stacks, stacks->lines.count);
+    for (size_t i = 0; i < count; i++) {
+        const struct stack_line *line = &stacks->lines.items[stacks->lines.count + i];
+        buffer_add(&perf->held_text, line->raw);
+        VECTOR_PUSH(&perf->arena, &perf->held_lines, *line);
+    }
+    perf->setting = perf_site_of(stacks->frames.items[stacks->frames.count].site)->setting;
+    perf->last_was_inlined = perf->is_open = false;
+    perf->open_lines = 0;
+}
+
+static void take_line(struct perf_reader *perf, const struct line *line, struct batch *batch)
+{
     const struct text text = line->text;
-    if (line->number == 1 && text_starts_with(text, TEXT("PERFILE2")))
-        fatal("%s: is a recording; give it to perf script --no-inline first", line->source);
-    perf->has_text = true;
     if (line->kind == LINE_WHOLE && !is_comment(text)) {
         if (perf_is_chain_frame(text, perf->setting.is_in_chain))
             take_chain_frame(perf, text, batch);
@@ -154,6 +180,37 @@ static void take(struct reader *reader, const struct line *line, struct batch *b
             end_sample(perf);
     }
     batch_add_line(batch, line->raw, line->raw.size - line_ending(line).size);
+    perf->is_open &= line->kind == LINE_WHOLE && perf->open_lines < MAX_OPEN_LINES;
+    perf->open_lines = perf->is_open ? perf->open_lines + 1 : 0;
+}
+
+static void take_again(struct perf_reader *perf, struct batch *batch)
+{
+    const char *next = arena_text(&batch->arena, buffer_text(&perf->held_text)).data;
+    for (size_t i = 0; i < perf->held_lines.count; i++) {
+        const struct stack_line *held = &perf->held_lines.items[i];
+        take_line(perf,
+                  &(struct line){.raw = {next, held->raw.size}, .text = {next, held->text_size}},
+                  batch);
+        next += held->raw.size;
+    }
+    perf->held_text.count = perf->held_lines.count = 0;
+}
+
+static void take(struct reader *reader, const struct line *line, struct batch *batch)
+{
+    struct perf_reader *perf = (struct perf_reader *)reader;
+    if (line->number == 1 && text_starts_with(line->text, TEXT("PERFILE2")))
+        fatal("%s: is a recording; give it to perf script --no-inline first", line->source);
+    perf->has_text = true;
+    uint64_t reversals = perf->is_open ? placer_reversals(perf->placer) : 0;
+    take_line(perf, line, batch);
+    while (perf->open_lines > 1 && reversals != placer_reversals(perf->placer) &&
+           perf->retakes++ < MAX_RETAKES) {
+        reversals = placer_reversals(perf->placer);
+        take_back(perf, &batch->stacks, perf->open_lines);
+        take_again(perf, batch);
+    }
 }
 
 static void begin(struct reader *reader, struct batch *batch)
@@ -163,25 +220,8 @@ static void begin(struct reader *reader, struct batch *batch)
     if (perf->held_frame.count)
         perf->only_frame =
             site_for(perf, arena_text(&batch->arena, buffer_text(&perf->held_frame)), false, batch);
-    if (perf->held_line.count) {
-        const struct text raw = arena_text(&batch->arena, buffer_text(&perf->held_line));
-        take(reader, &(struct line){.raw = raw, .text = {raw.data, perf->held_text_size}}, batch);
-    }
-    perf->held_frame.count = perf->held_line.count = 0;
-}
-
-/* Whether a frame has its inlined frames already may depend on the line after it.
- * So a frame that ends a batch is taken back, and starts the next. */
-static void hold_back(struct perf_reader *perf, struct stacks *stacks)
-{
-    const struct stack_frame *frame = last_plain_frame(stacks);
-    if (!frame)
-        return;
-    const struct stack_line *line = &stacks->lines.items[--stacks->lines.count];
-    stacks->frames.count--;
-    buffer_add(&perf->held_line, line->raw);
-    perf->held_text_size = line->text_size;
-    perf->setting = perf_site_of(frame->site)->setting;
+    perf->held_frame.count = 0;
+    take_again(perf, batch);
 }
 
 static void end(struct reader *reader, struct batch *batch)
@@ -189,11 +229,16 @@ static void end(struct reader *reader, struct batch *batch)
     struct perf_reader *perf = (struct perf_reader *)reader;
     if (perf->only_frame)
         buffer_add(&perf->held_frame, perf->only_frame->text);
-    if (!batch->is_last)
-        hold_back(perf, &batch->stacks);
-    else if (perf->has_text && !perf->has_seen_dso)
-        message_warning(perf->messages, "no frame in the input names its file; give perf script "
-                                        "the fields ip,sym,symoff,dso");
+    if (batch->is_last) {
+        placer_end_chain(perf->placer);
+        if (perf->has_text && !perf->has_seen_dso)
+            message_warning(perf->messages,
+                            "no frame in the input names its file; give perf script "
+                            "the fields ip,sym,symoff,dso");
+    } else if (perf->is_open || last_plain_frame(&batch->stacks)) {
+        /* Whether a frame has its inlined frames already may depend on the line after it. */
+        take_back(perf, &batch->stacks, perf->open_lines ?: 1);
+    }
 }
 
 struct reader *perf_reader_create(const struct reader_setup *setup)
@@ -201,6 +246,6 @@ struct reader *perf_reader_create(const struct reader_setup *setup)
     struct perf_reader *perf =
         MEMORY_NEW(struct perf_reader, {take, begin, end, .batch_size = BATCH_SIZE}, setup->placer,
                    setup->messages, .setting.task = NO_TASK);
-    perf->held_line.arena = perf->held_frame.arena = &perf->arena;
+    perf->held_text.arena = perf->held_frame.arena = &perf->arena;
     return &perf->reader;
 }
