@@ -9,7 +9,10 @@
 enum {
     /* Enough to make one write cheap, and little enough to stay in the cache. */
     ITEMS_PER_PIECE = 512,
-    /* Every piece checks all the files of the batch, so with many it has to be longer. */
+    /* Every piece checks all the files of the batch, so with more it has to be longer: by much at
+     * first, and then by as little as keeps the checks linear. */
+    MANY_ITEMS_PER_CHECK = 256,
+    LONG_PIECE = 4096,
     ITEMS_PER_CHECK = 16,
 };
 
@@ -111,10 +114,16 @@ static void print_piece(void *context, size_t piece, struct worker *worker)
     complete(printing, slot, batch_is_intact(printing->batch));
 }
 
+static size_t piece_size_for(size_t files)
+{
+    const size_t longest = MAX(LONG_PIECE, ITEMS_PER_CHECK * files);
+    return MAX(ITEMS_PER_PIECE, MIN(MANY_ITEMS_PER_CHECK * files, longest));
+}
+
 void writer_print(struct writer *writer, struct batch *batch)
 {
     const size_t end = item_count(writer->report, batch);
-    const size_t piece_size = MAX(ITEMS_PER_PIECE, ITEMS_PER_CHECK * batch_watched_count(batch));
+    const size_t piece_size = piece_size_for(batch_watched_count(batch));
     for (size_t first = 0; first < end;) {
         struct printing printing = {writer,
                                     batch,

@@ -48,7 +48,6 @@ const struct perf_site *perf_site_for(struct table *known, struct text text,
     const struct perf_frame frame = perf_parse_frame(text);
     struct perf_site site = {
         text,
-        setting,
         revision,
         frame.ip,
         frame.is_inlined,
@@ -58,7 +57,8 @@ const struct perf_site *perf_site_for(struct table *known, struct text text,
                  frame.symbol,
                  frame.dso,
                  text_after(frame.label, frame.symbol.size ?: frame.label.size),
-                 {frame.label.data, frame.symbol.size ? 0 : frame.label.size}}};
+                 {frame.label.data, frame.symbol.size ? 0 : frame.label.size}},
+        setting};
     const bool is_asked = frame.dso.size && !frame.is_inlined;
     const struct placement placement =
         is_asked ? place_frame(&site, &frame, placer) : (struct placement){0};
@@ -68,6 +68,8 @@ const struct perf_site *perf_site_for(struct table *known, struct text text,
     }
     if (old)
         table_remove(known, key, old);
+    /* The key is compared for every frame, which is quicker if it lies beside its record. */
+    site.text = arena_text(&batch->arena, text);
     struct perf_site *kept = arena_copy(&batch->arena, &site, sizeof site);
     batch_add_site(batch, &kept->site, is_asked ? &placement : NULL);
     return table_add(known, key, kept, &batch->arena);

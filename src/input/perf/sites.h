@@ -13,11 +13,11 @@ struct frame_setting {
 
 struct perf_site {
     struct text text;
-    struct frame_setting setting;
     uint64_t revision; /* The placer's, when it was last placed. */
     uint64_t ip;
     bool is_inlined, is_in_kernel;
     struct site site;
+    struct frame_setting setting;
 };
 
 static inline const struct perf_site *perf_site_of(const struct site *site)

@@ -89,8 +89,26 @@ static const char *find_dso(struct text text)
     return is_closed && (after.size == 0 || is_blank(after.data[0])) ? open - 1 : NULL;
 }
 
+/* Nearly every line starts just as perf wrote it: a tab, and an IP that is padded to its column.
+ * That can be seen without a branch for each byte. */
+static bool has_ip_column(struct text line)
+{
+    if (line.size <= IP_WIDTH || line.data[0] != '\t' || line.data[IP_WIDTH - 1] == ' ' ||
+        line.data[IP_WIDTH] != ' ')
+        return false;
+    uint8_t strays = 0;
+    for (size_t i = 1; i < IP_WIDTH; i++) {
+        const uint8_t byte = (uint8_t)line.data[i];
+        strays |=
+            (uint8_t)((byte != ' ') & ((uint8_t)(byte - '0') > 9) & ((uint8_t)(byte - 'a') > 5));
+    }
+    return !strays;
+}
+
 bool perf_is_chain_frame(struct text line, bool in_chain)
 {
+    if (has_ip_column(line))
+        return true;
     struct text rest = line;
     const struct token first = take_token(&rest);
     if (!is_number(first.text, 16, &(uint64_t){0}))
