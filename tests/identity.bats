@@ -28,14 +28,14 @@ profile() {
 }
 
 @test "no trace is refused by its own build: signals, threads, coroutines, tail calls" {
-    declare -A wanted=([tail]="main" [pointer]="main" [thread]="thread" [callback]="compare main" [coroutine]=""
+    declare -A callers=([tail]="main" [pointer]="main" [thread]="thread" [callback]="compare main" [coroutine]=""
         [raise]="handler main" [fault]="handler fault main" [noreturn]="leave last_call main")
     for compiler in "gcc -O2" "gcc -O2 -no-pie" "gcc -O2 -rdynamic" "gcc -Os -fno-plt" "clang -O2" "clang -O2 -fcf-protection"; do
         read -ra words <<<"$compiler"
         build app "${words[@]}"
         for mode in "${modes[@]}"; do
             ./app "$mode" >log
-            same "$(named <log 2>messages)" "$(xargs <<<"print inner ${wanted[$mode]}")"
+            same "$(named <log 2>messages)" "$(xargs <<<"print inner ${callers[$mode]}")"
             lacks "$(<messages)" "left alone"
         done
     done
@@ -135,6 +135,23 @@ RUST
     same "$(named -e fixed <log)" fault
 }
 
+@test "a pc that eu-stack repeats, a bare one in markup, and one that seastar has moved back" {
+    build app gcc -O2 -no-pie && at=$(address_of app fault)
+    same "$(printf '#%d  %#018x f\n' 0 "$at" 1 "$at" | named -e app)" "fault fault"
+    same "$(printf '%s\n' "{{{module:0:app:elf:$(build_id_of app)}}}" "{{{mmap:0x400000:0x9000:load:0:rx:0x400000}}}" "{{{pc:$at}}}" | named)" fault
+
+    ./app fault | sed -E 's|^./app.*\[(0x\w+)\]|\1|; s|\(\+(0x\w+)\).*| \1|; /\(/d' | while read -r first second; do
+        printf '  %s%#x\n' "${second:+$first+}" $((${second:-$first} - 1))
+    done >log
+    same "$(named -e app <log)" "print inner handler fault main"
+}
+
+@test "a kernel symbol reaches to the next one that kallsyms has" {
+    printf '%s\n' .text first: nop .Lhalf: nop nop second: nop >k.s && gcc -g -c -Wa,-L k.s && ld -e 0 --discard-none k.o -o vmlinux
+    has "$(nm vmlinux)" .Lhalf
+    has "$(addrsweep --annotate -s -e vmlinux <<<"RIP: 0010:first+0x2/0x3")" "k.s:6"
+}
+
 @test "the kernel's pc lines, on every machine" {
     build vmlinux
     pc=fault+0x0/$(size_of vmlinux fault)
@@ -221,6 +238,28 @@ RUST
     same "$(addrsweep --annotate -e app.debug <log)" "$(addrsweep --annotate <log)"
     strip app
     same "$(named -e app.debug <log)" ""
+}
+
+@test "nor over one that a profile bears out, but the right one wins over another build" {
+    cat >deep.c <<'C'
+volatile long sink;
+#ifdef PAD
+void pad(void) { __asm__(".fill 70, 1, 0x90"); }
+#endif
+void spin(void) { for (long i = 0; i < 60000000; i++) sink = i; }
+void two(void) { spin(); }
+void one(void) { two(); }
+int main(void) { one(); }
+C
+    gcc -g deep.c -o right && gcc -g -DPAD deep.c -o stale
+    for name in right stale; do
+        mkdir "$name.d" && objcopy --only-keep-debug $name "$name.d/app.debug"
+    done
+    strip right -o app
+    profile --show-mmap-events >text
+    same "$(addrsweep --perf --format=folded --symbols=stale.d <text)" "$(addrsweep --perf --format=folded <text)"
+    cp stale app
+    has "$(addrsweep --perf --format=folded --symbols=right.d <text)" ";main;one;two;spin "
 }
 
 @test "eu-stack's frames around a signal" {

@@ -123,6 +123,10 @@ agrees_with_eu() {
     run -0 addrsweep -afiS "-K$PWD/release" <addresses
     has "$output" in_init+0x4
     same "$output" "$(eu-addr2line -afiS "-K$PWD/release" <addresses)"
+
+    mkdir -p root/usr/lib/debug/{boot,lib/modules/9.9}
+    mv release/vmlinux root/usr/lib/debug/boot/vmlinux-9.9 && mv release/kernel root/usr/lib/debug/lib/modules/9.9/
+    same "$(addrsweep -fiS --sysroot=root -K9.9 <addresses)" "$(grep -v ^0x <<<"$output")"
 }
 
 @test "the running kernel" {

@@ -116,3 +116,10 @@ enum frame_fit fit_caller(struct placer *placer, const struct module_ref *ref, u
                ? FIT_NO_EVIDENCE
                : MISFIT_CALL;
 }
+
+bool fit_text_differs(const struct module_ref *a, const struct module_ref *b)
+{
+    const struct placed_section *one = layout_find_named(module_layout(a->module), TEXT(".text"));
+    const struct placed_section *other = layout_find_named(module_layout(b->module), TEXT(".text"));
+    return one && other && (one->start != other->start || one->end != other->end);
+}

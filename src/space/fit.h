@@ -7,6 +7,9 @@
 
 #include "space/placer.h"
 
+/* So many calls in the right places show that a file is the module, whatever its name. */
+enum { CALLS_TO_PROVE = 3 };
+
 enum frame_fit {
     FIT_NO_EVIDENCE,
     FIT_CALL,   /* It follows a call, as it should. */
@@ -33,3 +36,6 @@ enum frame_fit fit_caller(struct placer *placer, const struct module_ref *ref, u
 /* The symbol at ADDRESS in a module that has been prepared; or NULL. */
 const struct symbol *fit_symbol_at(struct placer *placer, const struct module_ref *ref,
                                    uint64_t address);
+
+/* Whether the code of two builds is of different extents. */
+bool fit_text_differs(const struct module_ref *a, const struct module_ref *b);

@@ -29,8 +29,8 @@ struct load {
         /* A bit for the hash of each caller that follows a call, or that does not. To see one
          * again changes nothing. */
         uint64_t calls, strays;
-        uint64_t
-            stray_chain; /* The number of the last chain with a stray that was in the majority. */
+        uint64_t rival_calls, rival_strays; /* For a debug file: the same, in another's code. */
+        uint64_t stray_chain;               /* The last in which a stray cast doubt. */
     } evidence;
     char texts[];
 };

@@ -1,6 +1,7 @@
 #include "space/sampled.h"
 
 #include "find/advice.h"
+#include "space/fit.h"
 #include "space/trial.h"
 
 enum { MAX_DOUBTS_SIZE = 64 * KIB };
@@ -80,6 +81,29 @@ static bool is_bettered(struct placer *placer, const struct raw_frame *frame,
         if (module_prepare(ref->module))
             hold_trial(placer, frame, mapping, ref, &evidence, &(uint64_t){0});
     return evidence.calls;
+}
+
+/* A debug file has no code to contradict it. But the next candidate may be another build, whose
+ * code the callers bear out. */
+static bool is_outvoted(struct placer *placer, const struct raw_frame *frame,
+                        struct mapping mapping, size_t rank)
+{
+    const struct module_claim *claim = &mapping.load->claim;
+    struct load_evidence *evidence = &mapping.load->evidence;
+    const struct module_ref *ref = choose(&placer->chooser, claim, rank);
+    if (frame->name.size || claim->build_id.size || evidence->is_confirmed ||
+        evidence->rival_strays || module_layout(ref->binary)->knows_offsets)
+        return false;
+    const struct module_ref *other = choose(&placer->chooser, claim, rank + 1);
+    uint64_t address = 0;
+    if (!other->module || !fit_text_differs(ref, other) || !module_prepare(other->module) ||
+        hold_trial(placer, frame, mapping, other, &(struct load_evidence){.is_confirmed = true},
+                   &address) != FOUND)
+        return false;
+    const enum frame_fit fit = fit_caller(placer, other, address);
+    evidence->rival_calls |= fit == FIT_CALL ? caller_bit(address) : 0;
+    evidence->rival_strays |= fit == MISFIT_CALL ? caller_bit(address) : 0;
+    return __builtin_popcountll(evidence->rival_calls) >= CALLS_TO_PROVE;
 }
 
 /* The caller frees it. */
@@ -174,7 +198,9 @@ struct placement place_sampled(struct placer *placer, const struct raw_frame *fr
         verdict = try_candidate(placer, frame, mapping, ref, &address);
         if (verdict == FOUND && ref->standing == RIVAL && is_rivalled(placer, frame, mapping, rank))
             verdict = RIVALLED;
-        if (verdict == SUSPECT && frame->is_return && is_bettered(placer, frame, mapping, rank)) {
+        if (frame->is_return &&
+            (verdict == SUSPECT ? is_bettered(placer, frame, mapping, rank)
+                                : verdict == FOUND && is_outvoted(placer, frame, mapping, rank))) {
             refute(placer, mapping.load, ref);
             verdict = REFUTED;
         }

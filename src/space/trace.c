@@ -7,9 +7,7 @@
 
 enum {
     LOWEST_PROGRAM = 0x8000,
-    /* So many calls in the right places show that a file with another name is the module. */
-    CALLS_TO_PROVE = 3,
-    /* And so many, that a stray last frame is one that the unwinder made up. */
+    /* So many calls show that a stray last frame is one that the unwinder made up. */
     CALLS_TO_EXCUSE = 2,
 };
 
@@ -203,13 +201,8 @@ static void explain(const struct trace *trace, const struct module_ref *ref,
 static bool differs(const struct trace *trace, const struct claim_group *group,
                     const struct module_ref *ref, const struct module_ref *binary)
 {
-    if (!module_facts(binary->module)->has_symbol_table) {
-        const struct placed_section *own =
-            layout_find_named(module_layout(ref->module), TEXT(".text"));
-        const struct placed_section *other =
-            layout_find_named(module_layout(binary->module), TEXT(".text"));
-        return own && other && (own->start != other->start || own->end != other->end);
-    }
+    if (!module_facts(binary->module)->has_symbol_table)
+        return fit_text_differs(ref, binary);
     for (size_t i = group->first; i != NO_FRAME; i = trace->steps[i].next) {
         const uint64_t address = trace->steps[i].fitting.placement.address;
         const struct symbol *own = fit_symbol_at(trace->placer, ref, address);

@@ -163,9 +163,8 @@ static enum verdict check_calls(const struct trial *trial, uint64_t address)
     struct load_evidence *evidence = trial->evidence;
     const enum frame_fit fit =
         trial->frame->is_return ? fit_caller(trial->placer, trial->ref, address) : FIT_NO_EVIDENCE;
-    const uint64_t bit = 1ULL << text_hash(TEXT_OF_OBJECT(address)) % 64;
-    evidence->calls |= fit == FIT_CALL ? bit : 0;
-    evidence->strays |= fit == MISFIT_CALL ? bit : 0;
+    evidence->calls |= fit == FIT_CALL ? caller_bit(address) : 0;
+    evidence->strays |= fit == MISFIT_CALL ? caller_bit(address) : 0;
     const int calls = __builtin_popcountll(evidence->calls);
     const int strays = __builtin_popcountll(evidence->strays);
     evidence->is_confirmed = calls >= CALLS_TO_CONFIRM;

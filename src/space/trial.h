@@ -19,6 +19,12 @@ enum verdict {
     REFUTED,       /* It is another build. */
 };
 
+/* For the sets of callers in `struct load_evidence`. */
+static inline uint64_t caller_bit(uint64_t address)
+{
+    return 1ULL << text_hash(TEXT_OF_OBJECT(address)) % 64;
+}
+
 /* Sets *ADDRESS if it is FOUND, and adds to EVIDENCE. REF's module must have been prepared. */
 enum verdict hold_trial(struct placer *placer, const struct raw_frame *frame,
                         struct mapping mapping, const struct module_ref *ref,
