@@ -183,3 +183,8 @@ mock() {
 instructions() {
     valgrind --tool=callgrind --callgrind-out-file=/dev/null --smc-check=all "$@" 2>&1 >/dev/null | sed -n 's/.*Collected : //p'
 }
+
+# Drops the hints about this machine's libraries, in which any real profile may have a sample.
+without_system_hints() {
+    grep -vE '^addrsweep: (/usr)?/lib.*: no debug information' || true
+}

@@ -217,7 +217,7 @@ RUST
     same "$(grep -F "$PWD/app" <<<"$output")" "$(grep -F "$PWD/app" text)"
     has "$stderr" "app: has no call where some callers return"
     run --separate-stderr -0 addrsweep --perf --format=folded --symbols=store <text
-    same "$output|$stderr" "$(addrsweep --perf --format=folded -e store/2/app <text)|"
+    same "$output|$(without_system_hints <<<"$stderr")" "$(addrsweep --perf --format=folded -e store/2/app <text)|"
     has "$output" ";main;app::relay;app::hot;app::spin "
     python3 "$tests/tools/in_pieces.py" 1 <(head -n 200 text) addrsweep --perf --symbols=store >got
     head -n 200 text | addrsweep --perf --symbols=store | cmp - got

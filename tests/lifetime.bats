@@ -305,8 +305,9 @@ for number in range($1):
 
 # bats test_tags=unsanitized
 @test "peak memory does not follow the number of modules" {
-    fleet 27000
-    head -9000 list >third
+    # The heap takes a few rounds of closing and opening to reach its lasting size.
+    fleet 54000
+    head -18000 list >third
     (($(peak addrsweep -f --input=list) < $(peak addrsweep -f --input=third) * 11 / 10))
 }
 

@@ -24,7 +24,7 @@ stack="main;app::relay;app::hot;app::spin"
             record $name --call-graph $mode
             perf script --no-inline >text
             run --separate-stderr -0 addrsweep --perf --format=folded <text
-            same "$stderr" ""
+            same "$(without_system_hints <<<"$stderr")" ""
             [[ $(hottest <<<"$output") == app\;*";$stack" ]]
 
             # The text is the same but for the lines added.
@@ -67,7 +67,7 @@ stack="main;app::relay;app::hot;app::spin"
         read -ra words <<<"$fields"
         perf script --no-inline "${words[@]}" >text
         run --separate-stderr -0 addrsweep --perf --format=folded <text
-        same "$stderr" ""
+        same "$(without_system_hints <<<"$stderr")" ""
         [[ $(hottest <<<"$output") == *";$stack" ]]
     done
 }
@@ -113,7 +113,7 @@ stack="main;app::relay;app::hot;app::spin"
     rm -r "$PERF_BUILDID_DIR"
     run --separate-stderr -0 addrsweep --perf <text
     lacks "$output" "app::spin"
-    same "${#stderr_lines[@]}" 1
+    same "$(without_system_hints <<<"$stderr" | wc -l)" 1
     has "$stderr" "no longer matches the profile"
     mkdir good && cp "$cases/busy" good/app
     has "$(addrsweep --perf -e good/app <text)" "app::spin"

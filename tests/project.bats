@@ -67,7 +67,7 @@ options_in() {
     blur() { sed -E 's/0x[0-9a-f]+/0x/g'; }
     # perf would take a pipe for the place of its recording.
     HOME=$PWD bash commands </dev/null >printed 2>&1
-    diff <(grep -v '^\$ ' session | blur) <(blur <printed)
+    diff <(grep -v '^\$ ' session | blur) <(without_system_hints <printed | blur)
 }
 
 @test "the README's first command finds a line" {
