@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <stdio.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* Older C libraries lack these names, and older kernels refuse them, which is no harm. */
@@ -50,6 +51,14 @@ char *string_format(const char *format, ...)
     if (size < 0)
         fatal("out of memory");
     return string;
+}
+
+uint64_t memory_limit(void)
+{
+    struct rlimit space = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &space);
+    const uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)getpagesize();
+    return (memory < space.rlim_cur ? memory : space.rlim_cur) / 2;
 }
 
 void memory_trim(void)

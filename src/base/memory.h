@@ -39,6 +39,9 @@ static inline void *memory_zeros(size_t size)
 /* A string for the caller to free. libiberty's xasprintf would read past the end of a "%.*s". */
 PRINTF_LIKE(1) char *string_format(const char *format, ...);
 
+/* The most that one file may take up: half of the machine's memory, or of the address space. */
+uint64_t memory_limit(void);
+
 /* Gives what is free in the heap back to the kernel. */
 void memory_trim(void);
 

@@ -5,6 +5,9 @@
 
 #include <dwarf.h>
 
+/* An index into .debug_addr and an offset from that address: the halves of its value. */
+enum { LLVM_FORM_ADDRX_OFFSET = 0x2001 };
+
 /* What the size of a form depends on. */
 struct encoding {
     uint8_t version, offset_size, address_size;
@@ -23,6 +26,7 @@ enum storage {
     STORAGE_BLOCK2,
     STORAGE_BLOCK4,
     STORAGE_INDIRECT,
+    STORAGE_ULEB_AND_4,
 
     /* form_storage turns these into sizes. */
     STORAGE_ADDRESS,
@@ -72,6 +76,8 @@ HOT_INLINE enum storage form_storage(uint64_t form, struct encoding encoding)
     }
     if (form == DW_FORM_GNU_ref_alt || form == DW_FORM_GNU_strp_alt)
         return encoding.offset_size;
+    if (form == LLVM_FORM_ADDRX_OFFSET)
+        return STORAGE_ULEB_AND_4;
     return form == DW_FORM_GNU_addr_index || form == DW_FORM_GNU_str_index ? STORAGE_ULEB
                                                                            : STORAGE_UNKNOWN;
 }
@@ -160,6 +166,10 @@ HOT_INLINE struct value value_read(struct cursor *cursor, const struct attribute
     case STORAGE_BLOCK4:
         value.number = cursor_u32(cursor);
         cursor_skip(cursor, value.number);
+        break;
+    case STORAGE_ULEB_AND_4:
+        value.number = cursor_uleb(cursor) << 32;
+        value.number |= cursor_u32(cursor);
         break;
     default:
         cursor_fail(cursor);

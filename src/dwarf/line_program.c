@@ -77,7 +77,7 @@ static struct entry entry_at(const struct line_program *program, const struct en
 {
     if (index >= table->count || !table->entries[index])
         return (struct entry){0};
-    struct cursor cursor = {table->entries[index], program->opcodes.next,
+    struct cursor cursor = {table->entries[index], program->opcodes.end,
                             program->opcodes.big_endian, false};
     return read_entry(table, &cursor, program->encoding);
 }
@@ -157,10 +157,51 @@ const struct line_program *line_program_of(struct unit *unit, struct worker *wor
     return unit->program;
 }
 
+/* Before DWARF 5, the opcodes may add files to those of the header. Hardly any do, so they are
+ * sought only when a file is asked for that the header lacks. */
+static struct line_program *add_defined_files(const struct line_program *program,
+                                              struct arena *home)
+{
+    VECTOR(const uint8_t *) entries = {program->files.entries, program->files.count,
+                                       program->files.count};
+    for (struct cursor cursor = program->opcodes; cursor_left(&cursor);) {
+        const uint8_t opcode = cursor_u8(&cursor);
+        if (opcode == 0) {
+            struct cursor operands = cursor_split(&cursor, cursor_uleb(&cursor));
+            if (cursor_u8(&operands) == DW_LNE_define_file)
+                VECTOR_PUSH(home, &entries, operands.next);
+        } else if (opcode < program->opcode_base && opcode == DW_LNS_fixed_advance_pc) {
+            cursor_u16(&cursor);
+        } else if (opcode < program->opcode_base) {
+            for (uint8_t left = program->operand_counts[opcode - 1]; left > 0; left--)
+                cursor_uleb(&cursor);
+        }
+    }
+    struct line_program *whole = arena_copy(home, program, sizeof *program);
+    whole->files.entries = entries.items;
+    whole->files.count = entries.count;
+    whole->decoded = ARENA_ZEROS(home, typeof(*whole->decoded), entries.count);
+    return whole;
+}
+
+static const struct line_program *program_with_file(struct unit *unit, uint64_t index,
+                                                    struct worker *worker)
+{
+    const struct line_program *program = line_program_of(unit, worker);
+    if (index < program->files.count || program->encoding.version >= 5)
+        return program;
+    unit = unit->skeleton;
+    LOCK_SCOPE(&unit->lock);
+    if (!unit->program_with_defined_files)
+        unit->program_with_defined_files =
+            add_defined_files(program, file_arena(unit->file, worker));
+    return unit->program_with_defined_files;
+}
+
 bool line_program_file(struct unit *unit, uint64_t index, struct source_file **file,
                        struct worker *worker)
 {
-    const struct line_program *program = line_program_of(unit, worker);
+    const struct line_program *program = program_with_file(unit, index, worker);
     *file = line_program_decoded_file(program, index);
     if (*file)
         return true;

@@ -2,14 +2,20 @@
 
 #include "dwarf/die.h"
 
-/* A split unit names no bases: its tables start right after their headers. */
+/* A split unit names no bases: its tables start right after their headers. Its string offsets
+ * may be wider than its others, since a package's strings can pass 4 GiB. */
 static void set_default_bases(struct unit *unit)
 {
-    if (unit->encoding.version < 5)
-        return;
-    const uint64_t length_size = unit->encoding.offset_size == 8 ? 12 : 4;
-    unit->str_offsets_base = length_size + 4;
-    unit->rnglists_base = length_size + 8;
+    struct encoding strings = unit->encoding;
+    if (unit->type == DW_UT_split_compile) {
+        struct cursor header = sections_read(unit->file->sections, SECTION_STR_OFFSETS, 0, 4);
+        initial_length_read(&header, &strings);
+    }
+    unit->str_offset_size = strings.offset_size;
+    if (unit->encoding.version >= 5) {
+        unit->str_offsets_base = strings.offset_size == 8 ? 16 : 8;
+        unit->rnglists_base = unit->encoding.offset_size == 8 ? 20 : 12;
+    }
 }
 
 static struct die root_of(struct unit *unit)
@@ -26,6 +32,7 @@ static struct die root_of(struct unit *unit)
 static bool read_root(struct unit *unit, struct arena *arena)
 {
     struct die die = root_of(unit);
+    unit->tag = (uint16_t)die.tag;
     set_default_bases(unit);
 
     /* These may depend on bases that come after them. */

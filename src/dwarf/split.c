@@ -63,6 +63,23 @@ static enum section_id section_of_column(uint64_t column, uint32_t version)
     }
 }
 
+/* The index has only the low 32 bits of an OFFSET. In a larger .debug_info, the header of the unit
+ * shows which lap it is in: by its SIZE and, from DWARF 5, its ID. */
+static uint64_t unwrap(struct sections *package, uint64_t offset, uint64_t size, uint64_t id)
+{
+    for (uint64_t at = offset; at < package->all[SECTION_INFO].size; at += 1ULL << 32) {
+        struct cursor unit = sections_read(package, SECTION_INFO, at, size);
+        struct encoding encoding;
+        const uint64_t length = initial_length_read(&unit, &encoding);
+        const bool has_size = !unit.failed && length == cursor_left(&unit);
+        const bool has_id = cursor_u16(&unit) >= 5;
+        cursor_skip(&unit, 2U + encoding.offset_size);
+        if (has_size && (!has_id || cursor_u64(&unit) == id))
+            return at;
+    }
+    return offset;
+}
+
 /* The .dwo file that went into a package, or NULL if it did not. */
 static struct sections *unpack(const struct unit_file *package, uint64_t id, struct arena *arena)
 {
@@ -79,9 +96,12 @@ static struct sections *unpack(const struct unit_file *package, uint64_t id, str
         const enum section_id section =
             section_of_column(element(index.columns, i, 4), index.version);
         const uint64_t cell = (row - 1) * index.column_count + i;
+        const uint64_t offset = element(index.offsets, cell, 4);
+        const uint64_t size = element(index.sizes, cell, 4);
         sound = section == SECTION_COUNT ||
-                sections_add_part(view, whole, section, element(index.offsets, cell, 4),
-                                  element(index.sizes, cell, 4));
+                sections_add_part(
+                    view, whole, section,
+                    section == SECTION_INFO ? unwrap(whole, offset, size, id) : offset, size);
     }
     if (!sound)
         file_damaged(package, SECTION_CU_INDEX, 0, "bad index");

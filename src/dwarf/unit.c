@@ -17,12 +17,19 @@ bool value_is_address(struct value value)
 {
     return value.form == DW_FORM_addr || value.form == DW_FORM_addrx ||
            (value.form >= DW_FORM_addrx1 && value.form <= DW_FORM_addrx4) ||
-           value.form == DW_FORM_GNU_addr_index;
+           value.form == DW_FORM_GNU_addr_index || value.form == LLVM_FORM_ADDRX_OFFSET;
 }
 
 bool unit_address(const struct unit *unit, struct value value, uint64_t *address)
 {
     *address = value.number;
+    if (value.form == LLVM_FORM_ADDRX_OFFSET) {
+        const bool sound = unit_indexed_address(unit, value.number >> 32, address);
+        /* An offset from a tombstone of -1 would wrap round into live code. */
+        if (*address < UINT64_MAX - UINT32_MAX)
+            *address += (uint32_t)value.number;
+        return sound;
+    }
     return value.form == DW_FORM_addr || !value_is_address(value) ||
            unit_indexed_address(unit, value.number, address);
 }
@@ -57,7 +64,7 @@ bool unit_string(const struct unit *unit, struct value value, const char **strin
     case DW_FORM_strx1 ... DW_FORM_strx4:
     case DW_FORM_GNU_str_index:
         return file_read_indexed(file, SECTION_STR_OFFSETS, unit->str_offsets_base, value.number,
-                                 unit->encoding.offset_size, &offset) &&
+                                 unit->str_offset_size, &offset) &&
                pooled_string(file, SECTION_STR, offset, string);
     default:
         return unit_damaged(unit, unit->offset, "name that is not a string");

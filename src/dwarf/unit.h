@@ -26,13 +26,15 @@ struct unit {
     uint64_t addr_base, str_offsets_base, rnglists_base, split_ranges_base;
     struct value stmt_list;
     const char *directory, *split_name;
-    uint16_t language;
+    uint16_t tag, language;
+    uint8_t str_offset_size;
 
     /* From UNIT_OPEN. */
     const struct abbrev_table *abbrevs;
 
     _Atomic(struct line_program *) program; /* See line_program.h. */
-    struct unit_index *index;               /* See locate.h. */
+    const struct line_program *program_with_defined_files;
+    struct unit_index *index; /* See locate.h. */
 };
 
 static inline bool unit_is_type(const struct unit *unit)

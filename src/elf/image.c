@@ -94,15 +94,26 @@ bool image_is_truncated(const struct image *image)
             (uint64_t)MAX(header->e_shnum, 1) * header->e_shentsize > size - header->e_shoff);
 }
 
-bool image_next_section(const struct image *image, struct image_section *section)
+static bool describe_section(const struct image *image, Elf_Scn *handle,
+                             struct image_section *section)
 {
     size_t names = 0;
     elf_getshdrstrndx(image->elf, &names);
-    section->handle = elf_nextscn(image->elf, section->handle);
-    if (!section->handle || !gelf_getshdr(section->handle, &section->header))
+    section->handle = handle;
+    if (!handle || !gelf_getshdr(handle, &section->header))
         return false;
     section->name = elf_strptr(image->elf, names, section->header.sh_name) ?: "";
     return true;
+}
+
+bool image_next_section(const struct image *image, struct image_section *section)
+{
+    return describe_section(image, elf_nextscn(image->elf, section->handle), section);
+}
+
+bool image_section_at(const struct image *image, size_t index, struct image_section *section)
+{
+    return describe_section(image, elf_getscn(image->elf, index), section);
 }
 
 bool image_find_section(const struct image *image, const char *name, struct image_section *section)
@@ -135,14 +146,33 @@ bool image_next_segment(const struct image *image, size_t *index, GElf_Phdr *seg
     return false;
 }
 
+static uint64_t page_of(const GElf_Phdr *segment)
+{
+    return segment->p_vaddr & -MAX(segment->p_align, 1);
+}
+
+uint64_t image_first_page(const struct image *image)
+{
+    GElf_Phdr segment;
+    return image_next_segment(image, &(size_t){0}, &segment) ? page_of(&segment) : 0;
+}
+
 void image_extent(const struct image *image, uint64_t *start, uint64_t *end)
 {
-    *start = *end = 0;
+    *start = UINT64_MAX;
+    *end = 0;
     GElf_Phdr segment;
-    size_t index = 0;
-    for (bool first = true; image_next_segment(image, &index, &segment); first = false) {
-        if (first)
-            *start = segment.p_vaddr & -MAX(segment.p_align, 1);
+    for (size_t index = 0; image_next_segment(image, &index, &segment);) {
+        *start = MIN(*start, page_of(&segment));
         *end = MAX(*end, segment.p_vaddr + segment.p_memsz);
     }
+    const bool needs_sections = *end == 0 && image->header.e_type != ET_REL;
+    for (struct image_section section = {0};
+         needs_sections && image_next_section(image, &section);) {
+        if (section.header.sh_flags & SHF_ALLOC) {
+            *start = MIN(*start, section.header.sh_addr & ~(uint64_t)IN_PAGE);
+            *end = MAX(*end, section.header.sh_addr + section.header.sh_size);
+        }
+    }
+    *start = MIN(*start, *end);
 }

@@ -6,12 +6,16 @@
  *       sections_find     found by name,
  *       sections_read     inflated by whichever threads need them,
  *       sections_pages    and give their pages back, or move them ahead, once they are read
+ *     relocations       those that libdwfl leaves undone (with relocation_list)
  *     inflater, unpack  zlib and zstd: a stream a piece at a time, and a whole file */
 #pragma once
 
 #include "elf/watch.h"
 
 #include <gelf.h>
+
+/* Loading moves code by whole pages, so these bits of an address stay as they are. */
+enum { IN_PAGE = 0xfff };
 
 struct image {
     char *path;
@@ -48,6 +52,8 @@ struct image_section {
 };
 bool image_next_section(const struct image *image, struct image_section *section);
 
+bool image_section_at(const struct image *image, size_t index, struct image_section *section);
+
 /* Finds the first section called NAME. */
 bool image_find_section(const struct image *image, const char *name, struct image_section *section);
 
@@ -59,5 +65,9 @@ struct text image_section_bytes(const struct image *image, const char *name);
 /* Steps through the loadable segments, from an *INDEX of zero. */
 bool image_next_segment(const struct image *image, size_t *index, GElf_Phdr *segment);
 
-/* The link-time addresses of the first mapped page and the end of the last segment. */
+/* Where the first segment's pages start, which is what libdwfl takes for the module's address. */
+uint64_t image_first_page(const struct image *image);
+
+/* The link-time addresses of the lowest page and the end of the highest segment. Firmware has its
+ * segments in the order that they are stored in, and mold's debug files have only sections. */
 void image_extent(const struct image *image, uint64_t *start, uint64_t *end);

@@ -20,11 +20,14 @@ struct inflater {
     struct inflate_state zlib;
 };
 
-uint64_t inflated_size_limit(uint64_t packed_size)
+/* A section need not be in memory all at once, so any size will do that is a likely one for its
+ * stream. Only zstd can pack better than deflate's best, and then it must fit. */
+static uint64_t inflated_size_limit(const struct packed *packed)
 {
-    /* Deflate cannot do better than this, and zstd does not on real files. */
-    const uint64_t best_ratio = 1032;
-    return MIN(MAX(packed_size * best_ratio, 64ULL * MIB), 64ULL * KIB * MIB);
+    const uint64_t best_of_deflate = 1032, best_of_zstd = 32768;
+    const uint64_t unlikely =
+        packed->codec == CODEC_ZSTD ? MIN(packed->size * best_of_zstd, memory_limit()) : 0;
+    return MIN(MAX(packed->size * best_of_deflate, unlikely), 64ULL * KIB * MIB);
 }
 
 /* gelf_getchdr would copy the whole section if it is not aligned, as lld leaves it. */
@@ -66,7 +69,7 @@ const char *packed_read(struct packed *packed, Elf *elf, Elf_Scn *section, const
     packed->size = cursor_left(&cursor);
     if (cursor.failed)
         return "short compression header";
-    if (packed->inflated_size > inflated_size_limit(packed->size))
+    if (packed->inflated_size > inflated_size_limit(packed))
         return "claims to inflate past the limit";
     return NULL;
 }
@@ -80,6 +83,10 @@ struct inflater *inflater_create(const struct packed *packed)
     inflater->zstd = NULL;
     if (packed->codec == CODEC_ZSTD && !(inflater->zstd = ZSTD_createDStream()))
         fatal("out of memory");
+    /* The library would refuse the window of `zstd --long`. */
+    if (inflater->zstd)
+        ZSTD_DCtx_setParameter(inflater->zstd, ZSTD_d_windowLogMax,
+                               ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
     return inflater;
 }
 
@@ -115,6 +122,9 @@ static bool advance_zlib(struct inflater *inflater, ZSTD_outBuffer *output)
     inflater->input.pos = (size_t)(state->next_in - input);
     output->pos = (size_t)(state->next_out - (uint8_t *)output->dst);
     inflater->between_streams = state->block_state == ISAL_BLOCK_FINISH;
+    /* What it has read ahead belongs to the next stream. */
+    if (inflater->between_streams)
+        inflater->input.pos -= (size_t)MAX(state->read_in_length, 0) / 8;
     return result == ISAL_DECOMP_OK;
 }
 

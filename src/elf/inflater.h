@@ -15,9 +15,6 @@ struct packed {
     uint64_t inflated_size;
 };
 
-/* The most that so many bytes may inflate to. */
-uint64_t inflated_size_limit(uint64_t packed_size);
-
 /* Reads either kind of compression header, the ELF one or that of .zdebug sections.
  * Returns NULL, or what is wrong with the section. */
 const char *packed_read(struct packed *packed, Elf *elf, Elf_Scn *section, const char *name);

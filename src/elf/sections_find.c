@@ -17,6 +17,11 @@ static enum section_id identify(const struct image_section *section, bool split)
     return is_split == split || id == SECTION_CU_INDEX ? id : SECTION_COUNT;
 }
 
+bool sections_include(const struct image_section *section)
+{
+    return identify(section, false) != SECTION_COUNT;
+}
+
 bool sections_exist(const struct image *image)
 {
     for (struct image_section section = {0}; image_next_section(image, &section);)

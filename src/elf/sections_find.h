@@ -4,6 +4,9 @@
 #include "elf/image.h"
 #include "elf/sections.h"
 
+/* Whether SECTION is one that we read. */
+bool sections_include(const struct image_section *section);
+
 /* Whether IMAGE has any units to read. */
 bool sections_exist(const struct image *image);
 

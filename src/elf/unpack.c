@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "elf/inflater.h"
 
+#include <ar.h>
+#include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -19,28 +21,58 @@ static int keep_if(bool sound, int copy)
     return sound ? copy : -1;
 }
 
-int unpack_file(int descriptor)
+/* pzstd starts with a frame that is to be skipped. */
+static bool is_zstd(int descriptor)
 {
     uint32_t magic = 0;
-    if (pread(descriptor, &magic, sizeof magic, 0) < 0 || le32toh(magic) != ZSTD_MAGICNUMBER)
-        return -1;
+    return pread(descriptor, &magic, sizeof magic, 0) == sizeof magic &&
+           (le32toh(magic) == ZSTD_MAGICNUMBER ||
+            (le32toh(magic) & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START);
+}
 
+/* Most of a core dump is stacks that were never used. Those become holes, which take no memory,
+ * so it is what is left that has a limit. Returns NULL, or what went wrong. */
+static const char *inflate_sparsely(struct inflater *inflater, int copy)
+{
+    enum { PIECE_SIZE = 64 * KIB };
+    char piece[PIECE_SIZE];
+    const uint64_t limit = memory_limit();
+    uint64_t size = 0, stored = 0;
+    for (ssize_t got; (got = inflater_read_some(inflater, (uint8_t *)piece, sizeof piece));
+         size += (size_t)got) {
+        if (got < 0)
+            return "corrupt compressed data";
+        const struct text bytes = {piece, (size_t)got};
+        if (size == 0 && !text_starts_with(bytes, TEXT(ELFMAG)) &&
+            !text_starts_with(bytes, TEXT(ARMAG)))
+            return "not a valid ELF file";
+        if (piece[0] == 0 && memcmp(piece, piece + 1, bytes.size - 1) == 0)
+            continue;
+        if ((stored += bytes.size) > limit)
+            return "would take more than half of the memory to unpack; decompress it first";
+        if (!put(copy, piece, bytes.size, size))
+            return strerror(errno);
+    }
+    return ftruncate(copy, (off_t)size) == 0 ? NULL : strerror(errno);
+}
+
+int unpack_file(int descriptor, const char **problem)
+{
+    *problem = NULL;
+    if (!is_zstd(descriptor))
+        return -1;
     const size_t size = (size_t)lseek(descriptor, 0, SEEK_END);
     void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    if (bytes == MAP_FAILED)
+    if (bytes == MAP_FAILED) {
+        *problem = strerror(errno);
         return -1;
-
+    }
     const int copy = memfd_create("unpacked", MFD_CLOEXEC);
     struct inflater *inflater = inflater_create(&(struct packed){CODEC_ZSTD, bytes, size, 0});
-    AUTO_FREE uint8_t *piece = memory_allocate(MIB);
-    ssize_t got = 0;
-    for (uint64_t written = 0; (got = inflater_read_some(inflater, piece, MIB)) > 0;
-         written += (size_t)got)
-        if (written > inflated_size_limit(size) || !put(copy, piece, (size_t)got, written))
-            break;
+    *problem = copy < 0 ? strerror(errno) : inflate_sparsely(inflater, copy);
     inflater_destroy(inflater);
     munmap(bytes, size);
-    return keep_if(got == 0, copy);
+    return keep_if(!*problem, copy);
 }
 
 /* Writes the header of SECTION to COPY, in the file's own class and byte order. */

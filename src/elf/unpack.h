@@ -5,8 +5,9 @@
 
 #include "elf/image.h"
 
-/* A file that is compressed as a whole, such as xfs.ko.zst. */
-int unpack_file(int descriptor);
+/* A file that is compressed as a whole, such as xfs.ko.zst or a core dump. *PROBLEM is NULL unless
+ * it is one, and cannot be unpacked. */
+int unpack_file(int descriptor, const char **problem);
 
 /* A file that has sections compressed with zstd. */
 int unpack_sections(const struct image *image);

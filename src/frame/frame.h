@@ -42,6 +42,12 @@ struct place {
     uint32_t line, column;
 };
 
+/* Zig gives an inlined call a line, and no file. */
+static inline bool place_is_known(struct place place)
+{
+    return place.file || place.line;
+}
+
 struct function {
     struct name *name; /* The linkage name, else the plain one; NULL if unreadable. */
     bool has_linkage_name;

@@ -11,4 +11,17 @@ struct symbol {
     uint8_t strength; /* Of its binding. */
     bool is_local;    /* It is in the first part of the table. */
     bool has_section; /* It is not absolute, and its section is allocated. */
+    uint8_t tag;      /* That its address had in the table. */
 };
+
+/* The top byte of a pointer may be a tag. Without one, it repeats the bit below it. */
+static inline uint64_t address_untagged(uint64_t address)
+{
+    return (uint64_t)((int64_t)(address << 8) >> 8);
+}
+
+/* Zero if it has none. */
+static inline uint8_t address_tag(uint64_t address)
+{
+    return (uint8_t)((address ^ address_untagged(address)) >> 56);
+}

@@ -35,11 +35,12 @@ static void relocate(struct debug_info *info, const struct found *found)
     const bool is_separate = found->image.elf;
     const int unpacked = is_separate ? unpack_sections(&found->image) : -1;
     uint64_t dwarf_bias = 0;
-    Elf *elf = set_member_relocate(binary->relocator, &binary->image, info->file,
-                                   unpacked < 0 && is_separate ? dup(found->descriptor) : unpacked,
-                                   &dwarf_bias);
-    if (!elf) {
-        message_error(info->finder->messages, "%s: %s", info->file->path, dwfl_errmsg(-1));
+    Elf *elf = NULL;
+    const char *problem = set_member_relocate(
+        binary->relocator, &binary->image, info->file,
+        unpacked < 0 && is_separate ? dup(found->descriptor) : unpacked, &elf, &dwarf_bias);
+    if (problem) {
+        message_error(info->finder->messages, "%s: %s", info->file->path, problem);
         info->is_damaged = true;
         return;
     }

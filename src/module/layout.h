@@ -5,9 +5,6 @@
 #include "base/table.h"
 #include "elf/image.h"
 
-/* Loading moves code by whole pages, so these bits of an address stay as they are. */
-enum { IN_PAGE = 0xfff };
-
 struct placed_section {
     uint64_t start, end;
     const char *name;

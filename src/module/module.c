@@ -63,8 +63,10 @@ struct module *module_of_member(struct loader *loader, struct set_member *member
     const uint16_t type = binary.image.header.e_type;
     binary.bias = member->bias;
     binary.relocator = type == ET_REL ? member : NULL;
-    struct module *module =
-        create(loader, binary, member->low - binary.bias, member->high - binary.bias);
+    uint64_t low = member->low - binary.bias, high = member->high - binary.bias;
+    if (type != ET_REL && member->set->is_offline)
+        image_extent(&binary.image, &low, &high);
+    struct module *module = create(loader, binary, low, high);
     module->own_set = owns_set ? member->set : NULL;
     module->moved_type = set_member_is_dumped(member)     ? ET_NONE
                          : type == ET_EXEC && binary.bias ? ET_DYN

@@ -1,11 +1,13 @@
 #include "module/module_set.h"
 
 #include "base/console.h"
+#include "elf/relocations.h"
 #include "find/search.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -263,17 +265,40 @@ static uint64_t *match_sections(const struct image *binary, const struct image *
     return addresses;
 }
 
-Elf *set_member_relocate(struct set_member *member, const struct image *binary,
-                         const struct image *debug, int descriptor, uint64_t *dwarf_bias)
+/* Returns NULL, or what is wrong. The string is the member's. */
+static const char *finish_relocating(struct set_member *member, Elf *elf, const uint64_t *addresses)
 {
+    struct image image = {.elf = elf};
+    gelf_getehdr(elf, &image.header);
+    uint32_t type = 0;
+    if (!member->is_relocated && !relocations_finish(&image, addresses, &type))
+        snprintf(member->problem, sizeof member->problem,
+                 "relocation type %u of machine %u is not supported; link it first", type,
+                 image.header.e_machine);
+    member->is_relocated = true;
+    return *member->problem ? member->problem : NULL;
+}
+
+const char *set_member_relocate(struct set_member *member, const struct image *binary,
+                                const struct image *debug, int descriptor, Elf **elf,
+                                uint64_t *dwarf_bias)
+{
+    size_t count = 0;
+    AUTO_FREE uint64_t *addresses = match_sections(binary, debug, &count);
     member->debug_descriptor = descriptor;
-    AUTO_FREE uint64_t *addresses =
-        descriptor < 0 ? NULL : match_sections(binary, debug, &member->debug_section_count);
     member->debug_addresses = addresses;
+    member->debug_section_count = descriptor < 0 ? 0 : count;
     Dwarf *dwarf = dwfl_module_getdwarf(member->handle, dwarf_bias);
     if (member->debug_descriptor >= 0)
         close(member->debug_descriptor);
     member->debug_descriptor = -1;
     member->debug_section_count = 0;
-    return dwarf ? dwarf_getelf(dwarf) : NULL;
+    if (!dwarf)
+        return dwfl_errmsg(-1);
+
+    size_t found_count = 0;
+    *elf = dwarf_getelf(dwarf);
+    elf_getshdrnum(*elf, &found_count);
+    return found_count == count ? finish_relocating(member, *elf, addresses)
+                                : "changed while it was in use";
 }

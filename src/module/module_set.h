@@ -18,7 +18,8 @@ struct set_member {
     /* The rest is for this file. */
     struct file_stamp stamp; /* Of its file when the set was made; zero if that was not known. */
     struct image found;
-    bool has_failed;
+    bool has_failed, is_relocated;
+    char problem[80]; /* With relocating it. */
 
     /* For libdwfl to ask for, while it relocates a debug file. */
     int debug_descriptor;
@@ -71,8 +72,9 @@ bool set_member_is_dumped(const struct set_member *member);
 /* As far as the set knows it; else empty. */
 struct text set_member_build_id(const struct set_member *member);
 
-/* Has libdwfl relocate the DWARF of a relocatable MEMBER, whose file is BINARY: its own, or if
- * DESCRIPTOR is not -1, that in the file DEBUG. Takes DESCRIPTOR over. Returns the file, or NULL.
- */
-Elf *set_member_relocate(struct set_member *member, const struct image *binary,
-                         const struct image *debug, int descriptor, uint64_t *dwarf_bias);
+/* Relocates the DWARF of a relocatable MEMBER, whose file is BINARY: its own, or if DESCRIPTOR is
+ * not -1, that in the file DEBUG. Takes DESCRIPTOR over. Sets *ELF to the file and returns NULL,
+ * or returns what is wrong. */
+const char *set_member_relocate(struct set_member *member, const struct image *binary,
+                                const struct image *debug, int descriptor, Elf **elf,
+                                uint64_t *dwarf_bias);

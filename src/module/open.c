@@ -59,7 +59,11 @@ struct opened open_path(struct loader *loader, const char *path)
     if (descriptor < 0)
         return (struct opened){.problem = problem};
     loader->finder.files_opened++;
-    const int unpacked = unpack_file(descriptor);
+    const int unpacked = unpack_file(descriptor, &problem);
+    if (problem) {
+        close(descriptor);
+        return (struct opened){.problem = problem};
+    }
     struct found found = {.descriptor = prefer(unpacked, descriptor)};
     if (image_map(&found.image, found.descriptor, &origin))
         return open_as_set(loader, found.descriptor, &origin);

@@ -1,5 +1,6 @@
 #include "module/split_files.h"
 
+#include "base/windows_path.h"
 #include "elf/sections_find.h"
 #include "find/sysroot.h"
 
@@ -62,7 +63,7 @@ static char *candidate_path(const struct split_files *files, enum candidate cand
     case IN_SYSROOT:
         return sysroot_resolve(files->finder, as_compiled);
     default:
-        return join(home, text_basename(text_of(wanted->name)).data);
+        return join(home, windows_basename(wanted->name));
     }
 }
 

@@ -14,6 +14,22 @@ static bool is_mapping_symbol(const char *name, uint16_t machine)
            (!name[2] || name[2] == '.' || machine == EM_RISCV);
 }
 
+/* The assembler's own labels stay in the table on machines whose linkers relax code. */
+static bool is_assembler_label(const char *name)
+{
+    return strncmp(name, ".L", 2) == 0 || strncmp(name, "L0\1", 3) == 0;
+}
+
+/* HWASan gives each variable a tag, in the top byte of its symbol. */
+static void take_tag_off(struct symbol *symbol, const struct layout *layout)
+{
+    const uint64_t plain = address_untagged(symbol->address);
+    if (plain != symbol->address && symbol->has_section && !layout_find(layout, symbol->address)) {
+        symbol->tag = address_tag(symbol->address);
+        symbol->address = plain;
+    }
+}
+
 static uint8_t strength_of(uint8_t binding)
 {
     return binding == STB_GLOBAL ? 3 : binding == STB_WEAK ? 2 : binding == STB_LOCAL;
@@ -73,7 +89,8 @@ static struct symbols *read_table(Dwfl_Module *handle, uint64_t bias, const stru
         /* Reading every name would fault in the whole string table. */
         if (entry.st_name == 0 || entry.st_shndx == SHN_UNDEF || type == STT_SECTION ||
             type == STT_FILE || type == STT_TLS ||
-            (entry.st_size == 0 && (!*name || is_mapping_symbol(name, machine))))
+            (entry.st_size == 0 &&
+             (!*name || is_assembler_label(name) || is_mapping_symbol(name, machine))))
             continue;
 
         const bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
@@ -88,6 +105,7 @@ static struct symbols *read_table(Dwfl_Module *handle, uint64_t bias, const stru
                                 .is_local = i < first_global,
                                 .has_section =
                                     entry.st_shndx == SHN_XINDEX || section < SHN_LORESERVE};
+        take_tag_off(&symbol, &binary->layout);
 
         /* It names both the code and the descriptor. */
         const uint64_t descriptor = entry.st_value + table_bias - bias;
@@ -139,11 +157,9 @@ static int offer_nothing(Dwfl_Module *handle, void **userdata, const char *name,
 static Dwfl_Module *present(const struct image *image, uint64_t bias, Dwfl **owner)
 {
     static const Dwfl_Callbacks callbacks = {offer_image, offer_nothing, NULL, NULL};
-    uint64_t start = 0, end = 0;
-    image_extent(image, &start, &end);
+    const uint64_t start = image_first_page(image) + bias;
     *owner = dwfl_begin(&callbacks);
-    Dwfl_Module *handle =
-        *owner ? dwfl_report_module(*owner, image->path, start + bias, end + bias) : NULL;
+    Dwfl_Module *handle = *owner ? dwfl_report_module(*owner, image->path, start, start + 1) : NULL;
     if (!handle)
         fatal("out of memory");
     dwfl_report_end(*owner, NULL, NULL);

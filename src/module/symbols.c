@@ -51,8 +51,7 @@ uint64_t symbols_next_in_kallsyms(const struct symbols *symbols, uint64_t addres
          position++) {
         const struct symbol *symbol = &symbols->all[symbols->sorted[position].symbol];
         const char *name = symbol->name.text;
-        if (symbol->has_section && name[0] != '$' && strncmp(name, ".L", 2) != 0 &&
-            strncmp(name, "L0", 2) != 0)
+        if (symbol->has_section && name[0] != '$' && strncmp(name, "L0", 2) != 0)
             return symbol->address;
     }
     return UINT64_MAX;

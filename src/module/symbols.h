@@ -27,8 +27,7 @@ void symbols_find_all(const struct symbols *symbols, const uint64_t *addresses, 
 /* The address of the first symbol above ADDRESS; UINT64_MAX if there is none. */
 uint64_t symbols_next_address(const struct symbols *symbols, uint64_t address);
 
-/* The same, of those that the kernel keeps. It drops the assembler's own labels, of which RISC-V
- * and LoongArch leave many inside functions. */
+/* The same, of those that the kernel keeps. */
 uint64_t symbols_next_in_kallsyms(const struct symbols *symbols, uint64_t address);
 
 /* How well the symbols bear out that RANGE is code of that KIND. */

@@ -10,7 +10,7 @@ static void print_gnu_place(const struct printer *printer, const struct answer *
     else
         print_file(printer, place.file);
     buffer_add_char(out, ':');
-    if (!place.file || place.line == 0) {
+    if (place.line == 0) {
         buffer_add_char(out, '?');
         return;
     }

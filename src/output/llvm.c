@@ -23,7 +23,7 @@ static struct llvm_frame frame_at(const struct style *style, const struct answer
     if (!style->inlines && !style->llvm.gnu_places)
         level = level_last(answer);
     frame.name = level_name(answer, &level, NAME_AS_LINKER);
-    if (!frame.level.place.file && !level_is_inlined(&level) && answer->symbol &&
+    if (!place_is_known(frame.level.place) && !level_is_inlined(&level) && answer->symbol &&
         answer->symbol->file)
         frame.file_from = answer->symbol;
     return frame;

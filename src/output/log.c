@@ -28,7 +28,7 @@ static void print_levels(const struct printer *printer, const struct answer *ans
         paint(printer, TEXT(FUNCTION_COLOUR));
         print_name(printer, level_name(answer, &level, NAME_AS_LINKER));
         paint(printer, TEXT(NO_COLOUR));
-        if (level.place.file) {
+        if (place_is_known(level.place)) {
             BUFFER_ADD(out, " at ");
             paint(printer, TEXT(PLACE_COLOUR));
             print_place(printer, level.place);

@@ -6,7 +6,7 @@
 /* The line that -F +srcline would add. */
 static void print_source_line(const struct printer *printer, struct place place, struct text ending)
 {
-    if (!printer->style->source_lines || !place.file)
+    if (!printer->style->source_lines || !place_is_known(place))
         return;
     BUFFER_ADD(printer->out, "  ");
     print_file(printer, place.file);

@@ -83,7 +83,7 @@ void print_line_and_column(const struct printer *printer, struct place place)
 void print_place(const struct printer *printer, struct place place)
 {
     print_file(printer, place.file);
-    print_line_and_column(printer, place.file ? place : (struct place){0});
+    print_line_and_column(printer, place);
 }
 
 void print_discriminator(const struct printer *printer, uint32_t discriminator)

@@ -56,7 +56,7 @@ static struct profile_frame print_key(const struct printer *printer, const struc
     out->count = 0;
     print_level_name(printer, site, answer, level);
     frame.name.size = out->count;
-    if (printer->style->source_lines && level->place.file) {
+    if (printer->style->source_lines && place_is_known(level->place)) {
         buffer_add_char(out, '\0');
         print_file(printer, level->place.file);
         frame.file.size = out->count - frame.name.size - 1;

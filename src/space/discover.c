@@ -28,8 +28,10 @@ struct module_set *discover_core(struct finder *finder, const char *path, const 
     if (descriptor < 0)
         return NULL;
     finder->files_opened++;
+    const int unpacked = unpack_file(descriptor, problem);
+    if (*problem)
+        return NULL;
     struct module_set *set = module_set_begin(finder, NULL, &origin);
-    const int unpacked = unpack_file(descriptor);
     Elf *elf = dwelf_elf_begin(unpacked < 0 ? descriptor : unpacked);
     GElf_Ehdr header;
     if (!gelf_getehdr(elf, &header) || header.e_type != ET_CORE) {

@@ -22,7 +22,7 @@ static void read_file(const struct packed *bytes)
     const int file = memfd_create("input", 0);
     if (write(file, bytes->data, bytes->size) != (ssize_t)bytes->size)
         abort();
-    close_if_open(unpack_file(file));
+    close_if_open(unpack_file(file, &(const char *){0}));
     struct image image;
     if (!image_map(&image, file, &(struct origin){.path = "input"})) {
         struct arena arena = {0};
