@@ -4,7 +4,7 @@ load helpers
 
 links() {
     mkdir links
-    for name in addr2line llvm-symbolizer llvm-addr2line x86_64-linux-gnu-addr2line eu-addr2line llvm-symbolizer-14; do
+    for name in addr2line llvm-symbolizer llvm-addr2line x86_64-linux-gnu-addr2line eu-addr2line llvm-symbolizer-22; do
         ln -s "$ADDRSWEEP" links/$name
     done
 }
@@ -32,8 +32,8 @@ alike() {
     same "$(links/x86_64-linux-gnu-addr2line -e "$file" "$address")" "$gnu"
     same "$(addrsweep --dialect=gnu -e "$file" "$address")" "$gnu"
     same "$(links/eu-addr2line -e "$file" "$address")" "$(eu-addr2line -e "$file" "$address")"
-    llvm=$(llvm-symbolizer-14 -e "$file" "$address")
-    same "$(links/llvm-symbolizer-14 -e "$file" "$address")" "$llvm"
+    llvm=$(llvm-symbolizer-22 -e "$file" "$address")
+    same "$(links/llvm-symbolizer-22 -e "$file" "$address")" "$llvm"
     same "$(addrsweep --dialect llvm -e "$file" "$address")" "$llvm"
 }
 
@@ -67,13 +67,15 @@ alike() {
     file=$(case_file busy-lld)
     {
         inside "$file" 'main|_ZN3app.*' | sed -n '1~3p'
-        printf '%s\n' 0x7fffff junk '' "CODE $(address_of "$file" frame_dummy)" $(($(address_of "$file" main))) "DATA $(address_of "$file" sink 1)"
+        printf '%s\n' 0x7fffff "CODE $(address_of "$file" frame_dummy)" $(($(address_of "$file" main))) "DATA $(address_of "$file" sink 1)"
     } >requests
     for style in LLVM GNU JSON; do
         for functions in linkage short none; do
             while read -ra options; do
-                alike llvm-symbolizer llvm-symbolizer-14 requests "${options[@]}" --output-style=$style --functions=$functions --obj="$file"
+                alike llvm-symbolizer llvm-symbolizer-22 requests "${options[@]}" --output-style=$style --functions=$functions --obj="$file"
             done < <(subsets -a -p -s --no-inlines --no-demangle)
+            alike llvm-symbolizer llvm-symbolizer-22 requests --verbose --output-style=$style --functions=$functions --obj="$file"
+            alike llvm-symbolizer llvm-symbolizer-22 requests --verbose -ap --no-inlines --output-style=$style --functions=$functions --obj="$file"
         done
     done
 }
@@ -84,15 +86,17 @@ alike() {
     cp "$file" 'my app'
     address=$(address_with "$file" poke writer)
     printf '%s\n' "CODE \"my app\" $address" "'my app' $address" "$file $address" "absent 0x10" "DATA $file $(address_of "$file" table 8)" >requests
-    alike llvm-symbolizer llvm-symbolizer-14 requests --demangle --inlines --default-arch=x86_64
-    alike llvm-symbolizer llvm-symbolizer-14 requests --inlining -demangle=false --output-style=JSON
-    alike llvm-symbolizer llvm-symbolizer-14 /dev/null --output-style=JSON -p -e="$file" "$address" 0
-    alike llvm-symbolizer llvm-symbolizer-14 /dev/null --output-style=JSON -e "$file" "$address" 0
-    alike llvm-symbolizer llvm-symbolizer-14 /dev/null -a --adjust-vma=0x100 -e "$file" $((address + 0x100))
-    alike llvm-symbolizer llvm-symbolizer-14 /dev/null --relativenames -e "$file" "$address"
-    alike llvm-addr2line llvm-addr2line-14 /dev/null -e "$file" "${address#0x}"
-    alike llvm-addr2line llvm-addr2line-14 /dev/null -afiCe "$file" "$address"
-    same "$(links/llvm-symbolizer --relative-address -e "$file" $((address - 0x400000)))" "$(links/llvm-symbolizer -e "$file" "$address")"
+    alike llvm-symbolizer llvm-symbolizer-22 requests --demangle --inlines --default-arch=x86_64
+    alike llvm-symbolizer llvm-symbolizer-22 requests --inlining -demangle=false --output-style=JSON
+    alike llvm-symbolizer llvm-symbolizer-22 /dev/null --output-style=JSON -p -e="$file" "$address" 0
+    alike llvm-symbolizer llvm-symbolizer-22 /dev/null --output-style=JSON -e "$file" "$address" 0
+    alike llvm-symbolizer llvm-symbolizer-22 /dev/null -a --adjust-vma=0x100 -e "$file" $((address + 0x100))
+    alike llvm-symbolizer llvm-symbolizer-22 /dev/null --relativenames -e "$file" "$address"
+    alike llvm-addr2line llvm-addr2line-22 /dev/null -e "$file" "${address#0x}"
+    alike llvm-addr2line llvm-addr2line-22 /dev/null -afiCe "$file" "$address"
+    alike llvm-symbolizer llvm-symbolizer-22 /dev/null --relative-address --cache-size=1000 --color=never --disable-gsym -e "$file" "$address"
+    LLVM_SYMBOLIZER_OPTS=" -a --obj='my app' --no-inlines " alike llvm-symbolizer llvm-symbolizer-22 /dev/null -i "$address"
+    LLVM_ADDR2LINE_OPTS=-fi LLVM_SYMBOLIZER_OPTS=-a alike llvm-addr2line llvm-addr2line-22 /dev/null -e "$file" "$address"
 
     id=$(build_id_of "$file")
     mkdir -p "store/.build-id/${id:0:2}" && cp "$file" "store/.build-id/${id:0:2}/${id:2}.debug"
@@ -104,9 +108,9 @@ alike() {
     for compiler in gcc clang-14; do
         $compiler -O0 -g "$tests/cases/crash.c" -o app
         printf 'FRAME app %s\n' "$(address_of app dump)" "$(address_of app main 20)" 0 >requests
-        alike llvm-symbolizer llvm-symbolizer-14 requests
+        alike llvm-symbolizer llvm-symbolizer-22 requests
         grep -qx frames wanted
-        alike llvm-symbolizer llvm-symbolizer-14 requests --output-style=JSON
+        alike llvm-symbolizer llvm-symbolizer-22 requests --output-style=JSON
     done
 }
 
@@ -120,7 +124,56 @@ alike() {
 
 @test "LLVM: a command that makes no sense still gets a whole reply" {
     links
-    same "$(links/llvm-symbolizer <<<$'CODE nonsense\nDATA x y' | tr '\n' '|')" '??|??:0:0||??|0 0||'
+    same "$(links/llvm-symbolizer <<<$'CODE nonsense\nDATA x y' | tr '\n' '|')" '??|??:0:0||??|0 0|??:?||'
+}
+
+@test "LLVM: a line that is no request is echoed, which perf waits for" {
+    links
+    same "$(links/llvm-addr2line -e "$(case_file gcc-dwarf5)" <<<,)" ,
+}
+
+@test "LLVM: DATA says where a variable is declared" {
+    links
+    printf '%s\n' 'int zeros[4];' 'static int own = 4;' 'int next(int n) {' 'static int count;' 'return count += own += n; }' \
+        'extern int late;' 'int late = 1;' 'int main(int n, char **v) { return next(n) + zeros[n]; }' >g.c
+    for compiler in gcc 'gcc -gdwarf-2' 'gcc -flto' 'gcc -gsplit-dwarf' clang-14 'clang-22 -gsplit-dwarf'; do
+        $compiler -g -c g.c && $compiler -g g.o -o app
+        for pair in zeros:1 own:2 count:4 late:7; do
+            start=0x$(nm app | awk -v name="${pair%:*}" '$3 ~ name { print $1 }')
+            same "$(links/llvm-symbolizer -e app "DATA $start" "DATA $((start + 3))" | sed -n '3p;7p' | uniq)" "$PWD/g.c:${pair#*:}"
+        done
+    done
+    clang-22 -g g.c -o app
+    nm -S app | awk 'NF == 4 && $3 ~ /[bBdDrR]/ { print "DATA 0x" $1 }' >requests
+    alike llvm-symbolizer llvm-symbolizer-22 requests -e app
+
+    clang-22 -g -fsanitize=address g.c -o app
+    ASAN_SYMBOLIZER_PATH=$PWD/links/llvm-symbolizer run -1 ./app 2 3 4
+    [[ $output == *"'zeros' defined in '"*"g.c:1'"* ]]
+}
+
+@test "LLVM: HWASan's variables, with and without their tags" {
+    links
+    printf '%s\n' 'int first[4] = {1};' 'int second[8];' 'void _start(void) {}' >g.c
+    clang-22 --target=aarch64-linux-gnu -fsanitize=hwaddress -g -fPIC -c g.c && ld.lld-22 -shared g.o -o app
+    tagged=$(llvm-nm-22 app | awk '$3 == "second" { print $1 }')
+    [[ $tagged != 00* ]]
+    same "$(addrsweep -S -e app "${tagged:2}" | head -1)" second
+    for option in --untag-addresses --no-untag-addresses; do
+        address=0x$([[ $option == --no* ]] && echo "$tagged" || echo "${tagged:2}")
+        same "$(links/llvm-symbolizer $option -e app "DATA $address" | xargs)" "second $(printf %u "$address") 32 $PWD/g.c:2"
+    done
+}
+
+@test "LLVM: --dwp and --use-symbol-table" {
+    links
+    cp "$(case_file dwp-clang5)" app && cp "$cases/dwp-clang5.dwp" elsewhere
+    inside app one >requests
+    alike llvm-symbolizer llvm-symbolizer-22 requests --dwp=elsewhere -e app
+    grep -qx leaf wanted
+    request=(-e app "$(address_of app _start)")
+    same "$(links/llvm-symbolizer --use-symbol-table=true "${request[@]}" | head -1)" _start
+    same "$(links/llvm-symbolizer --use-symbol-table=false "${request[@]}" | head -1)" '??'
 }
 
 @test "the sanitizers drive it under both names" {

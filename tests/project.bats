@@ -15,7 +15,7 @@ install_here() {
     address=$(address_of "$file" main)
     same "$(stage/usr/local/bin/addrsweep -e "$file" main)" "$(addrsweep -e "$file" main)"
     same "$(stage/usr/local/libexec/addrsweep/addr2line -e "$file" "$address")" "$(addr2line -e "$file" "$address")"
-    same "$(stage/usr/local/libexec/addrsweep/llvm-symbolizer -e "$file" "$address")" "$(llvm-symbolizer-14 -e "$file" "$address")"
+    same "$(stage/usr/local/libexec/addrsweep/llvm-symbolizer -e "$file" "$address")" "$(llvm-symbolizer-22 -e "$file" "$address")"
     same "$(ls stage/usr/local/bin)" addrsweep
     ls stage/usr/local/share/{man/man1/addrsweep.1,bash-completion/completions/addrsweep,zsh/site-functions/_addrsweep,fish/vendor_completions.d/addrsweep.fish}
     install_here uninstall

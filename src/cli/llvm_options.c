@@ -10,14 +10,18 @@ enum {
     OPTION_BUILD_ID,
     OPTION_DEBUG_DIRECTORY,
     OPTION_DEBUGINFOD,
+    OPTION_DWP,
     OPTION_FUNCTIONS,
     OPTION_IGNORED,
     OPTION_NO_DEBUGINFOD,
     OPTION_NO_DEMANGLE,
     OPTION_NO_INLINES,
+    OPTION_NO_UNTAG,
     OPTION_OUTPUT_STYLE,
-    OPTION_RELATIVE_ADDRESS,
     OPTION_RELATIVE_NAMES,
+    OPTION_UNTAG,
+    OPTION_USE_SYMBOL_TABLE,
+    OPTION_VERBOSE,
 };
 
 static const char short_options[] = ":aCe:fhipsv";
@@ -27,24 +31,36 @@ static const struct option long_options[] = {
     {"adjust-vma", required_argument, NULL, OPTION_ADJUST_VMA},
     {"basenames", no_argument, NULL, 's'},
     {"build-id", required_argument, NULL, OPTION_BUILD_ID},
+    {"cache-size", required_argument, NULL, OPTION_IGNORED},
+    {"color", optional_argument, NULL, OPTION_IGNORED},
     {"debug-file-directory", required_argument, NULL, OPTION_DEBUG_DIRECTORY},
     {"debuginfod", no_argument, NULL, OPTION_DEBUGINFOD},
     {"default-arch", required_argument, NULL, OPTION_IGNORED},
     {"demangle", optional_argument, NULL, 'C'},
+    {"dia", no_argument, NULL, OPTION_IGNORED},
+    {"disable-gsym", no_argument, NULL, OPTION_IGNORED},
+    {"dsym-hint", required_argument, NULL, OPTION_IGNORED},
+    {"dwp", required_argument, NULL, OPTION_DWP},
     {"exe", required_argument, NULL, 'e'},
+    {"fallback-debug-path", required_argument, NULL, OPTION_DEBUG_DIRECTORY},
     {"functions", optional_argument, NULL, OPTION_FUNCTIONS},
+    {"gsym-file-directory", required_argument, NULL, OPTION_IGNORED},
     {"help", no_argument, NULL, 'h'},
     {"inlines", no_argument, NULL, 'i'},
     {"inlining", optional_argument, NULL, 'i'},
     {"no-debuginfod", no_argument, NULL, OPTION_NO_DEBUGINFOD},
     {"no-demangle", no_argument, NULL, OPTION_NO_DEMANGLE},
     {"no-inlines", no_argument, NULL, OPTION_NO_INLINES},
+    {"no-untag-addresses", no_argument, NULL, OPTION_NO_UNTAG},
     {"obj", required_argument, NULL, 'e'},
     {"output-style", required_argument, NULL, OPTION_OUTPUT_STYLE},
     {"pretty-print", no_argument, NULL, 'p'},
     {"print-address", no_argument, NULL, 'a'},
-    {"relative-address", no_argument, NULL, OPTION_RELATIVE_ADDRESS},
+    {"relative-address", no_argument, NULL, OPTION_IGNORED}, /* ELF has no image base. */
     {"relativenames", no_argument, NULL, OPTION_RELATIVE_NAMES},
+    {"untag-addresses", no_argument, NULL, OPTION_UNTAG},
+    {"use-symbol-table", optional_argument, NULL, OPTION_USE_SYMBOL_TABLE},
+    {"verbose", no_argument, NULL, OPTION_VERBOSE},
     {"version", no_argument, NULL, 'v'},
     {0},
 };
@@ -97,12 +113,16 @@ static void take_option(struct options *options, int option, char *const *argv)
     case 's': style->paths = PATH_BASE_NAME; break;
     case OPTION_BUILD_ID: options->rules.default_module = string_format("BUILDID:%s", optarg); break;
     case OPTION_DEBUGINFOD: options->no_debuginfod = false; break;
+    case OPTION_DWP: options->package = optarg; break;
     case OPTION_IGNORED: break;
     case OPTION_NO_DEBUGINFOD: options->no_debuginfod = true; break;
     case OPTION_NO_DEMANGLE: style->demangling = DEMANGLE_NONE; break;
     case OPTION_NO_INLINES: style->inlines = false; break;
-    case OPTION_RELATIVE_ADDRESS: options->rules.from_module_start = true; break;
+    case OPTION_NO_UNTAG: style->llvm.keeps_tags = true; break;
     case OPTION_RELATIVE_NAMES: style->paths = PATH_AS_COMPILED; break;
+    case OPTION_UNTAG: style->llvm.keeps_tags = false; break;
+    case OPTION_USE_SYMBOL_TABLE: style->llvm.ignores_symbols = !is_on("use-symbol-table"); break;
+    case OPTION_VERBOSE: style->llvm.is_verbose = true; break;
     case 'h': options_answer(llvm_help);
     case 'v': options_answer(VERSION_LINE);
     // clang-format on
@@ -130,17 +150,36 @@ static void take_option(struct options *options, int option, char *const *argv)
     }
 }
 
+/* Puts the words of the environment VARIABLE before the arguments. */
+static void add_from_environment(const char *variable, int *argc, char ***argv)
+{
+    const struct text value = text_trim(text_of(getenv(variable) ?: ""));
+    if (value.size == 0)
+        return;
+    AUTO_FREE char *trimmed = xstrndup(value.data, value.size);
+    AUTO_FREE char **words = buildargv(trimmed);
+    const size_t count = (size_t)countargv(words);
+    char **all = xcalloc(count + (size_t)*argc + 1, sizeof *all);
+    all[0] = (*argv)[0];
+    memcpy(all + 1, words, count * sizeof *all);
+    memcpy(all + 1 + count, *argv + 1, (size_t)(*argc - 1) * sizeof *all);
+    *argc += (int)count;
+    *argv = all;
+}
+
 void options_parse_llvm(struct options *options, int argc, char **argv, struct arena *arena)
 {
     struct style *style = &options->style;
     const bool is_addr2line =
         text_starts_with(text_basename(text_of(argv[0])), TEXT("llvm-addr2line"));
-    options->rules.is_hex = style->llvm.gnu_places = is_addr2line;
+    options->rules.is_hex = style->llvm.gnu_places = style->llvm.keeps_tags = is_addr2line;
     style->functions = style->inlines = !is_addr2line;
     style->demangling = is_addr2line ? DEMANGLE_NONE : DEMANGLE_FULL;
     style->paths = PATH_REAL;
     options->report = &llvm_report;
 
+    add_from_environment(is_addr2line ? "LLVM_ADDR2LINE_OPTS" : "LLVM_SYMBOLIZER_OPTS", &argc,
+                         &argv);
     expandargv(&argc, &argv);
     options->arguments = argv;
     for (int i = 1; i < argc; i++)
@@ -151,5 +190,6 @@ void options_parse_llvm(struct options *options, int argc, char **argv, struct a
         VECTOR_PUSH(arena, &options->addresses, argv[optind++]);
 
     style->llvm.in_array = options->addresses.count > 0;
+    options->rules.keeps_tags = style->llvm.keeps_tags;
     options->create_reader = llvm_reader_create;
 }

@@ -13,7 +13,7 @@ struct options {
     struct space_spec space;
     bool has_space;
     string_vector other_programs, symbol_paths;
-    const char *debuginfo_path, *sysroot;
+    const char *debuginfo_path, *sysroot, *package;
     bool no_debuginfod;
 
     string_vector addresses, inputs;

@@ -127,7 +127,10 @@ static struct finder finder_for(const struct options *options, struct messages *
                                 struct worker *worker)
 {
     const string_vector *paths = &options->symbol_paths;
-    return (struct finder){options->debuginfo_path, options->sysroot, messages,
+    return (struct finder){options->debuginfo_path,
+                           options->sysroot,
+                           options->package,
+                           messages,
                            paths->count ? store_create(paths->items, paths->count, worker) : NULL,
                            .supplies_tried = (options->has_space ? SUPPLY_FILE : 0U) |
                                              (paths->count ? SUPPLY_SYMBOLS : 0U) |

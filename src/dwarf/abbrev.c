@@ -30,7 +30,8 @@ HOT_INLINE bool compile_one(struct abbrev *abbrev, struct cursor *cursor, const 
                             struct encoding encoding, struct arena *home)
 {
     const size_t source = (size_t)(cursor->next - table);
-    enum role role = role_of(cursor_uleb(cursor));
+    const uint64_t tag = cursor_uleb(cursor);
+    enum role role = role_of(tag);
     const bool has_children = cursor_u8(cursor);
     const bool may_have_code = role == ROLE_DECLARATION || role == ROLE_INLINED;
 
@@ -47,6 +48,8 @@ HOT_INLINE bool compile_one(struct abbrev *abbrev, struct cursor *cursor, const 
         const bool is_sibling = spec.name == DW_AT_sibling && form_is_local_reference(spec.form);
         if (is_extent && role == ROLE_DECLARATION)
             role = ROLE_FUNCTION;
+        if (tag == DW_TAG_variable && spec.name == DW_AT_location && form_is_expression(spec.form))
+            role = ROLE_VARIABLE;
         if (!is_extent && !is_sibling) {
             if (spec.storage != STORAGE_UNKNOWN && spec.storage <= STORAGE_EMPTY) {
                 skip += spec.storage == STORAGE_EMPTY ? 0 : spec.storage;

@@ -17,6 +17,7 @@ enum role {
     ROLE_FUNCTION,
     ROLE_INLINED,
     ROLE_BLOCK,
+    ROLE_VARIABLE, /* Whose location is one expression. */
 };
 
 /* The attributes that say where the code of a DIE is. */

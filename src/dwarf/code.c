@@ -1,7 +1,7 @@
 #include "dwarf/code.h"
 
-struct range_map code_map(const struct code *code, enum code_kind kind, uint64_t tombstone_reach,
-                          struct range *ranges, size_t count, struct worker *worker)
+struct range_map code_map(const struct code *code, uint64_t tombstone_reach, struct range *ranges,
+                          size_t count, struct worker *worker)
 {
     if (code->low > tombstone_reach)
         return range_map_of(ranges, count);
@@ -10,10 +10,10 @@ struct range_map code_map(const struct code *code, enum code_kind kind, uint64_t
     range_vector suspects[FIT_NONE + 1] = {0};
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        if (ranges[i].start > tombstone_reach) {
+        if (ranges[i].start == 0 || ranges[i].start > tombstone_reach) {
             ranges[kept++] = ranges[i];
         } else {
-            const enum code_fit fit = code->fit(code->context, ranges[i], kind, worker);
+            const enum code_fit fit = code->fit(code->context, ranges[i], NULL, worker);
             VECTOR_PUSH(&worker->scratch, &suspects[fit], ranges[i]);
         }
     }
@@ -21,4 +21,12 @@ struct range_map code_map(const struct code *code, enum code_kind kind, uint64_t
         for (size_t i = 0; i < suspects[fit].count; i++)
             ranges[kept++] = suspects[fit].items[i];
     return range_map_of(ranges, kept);
+}
+
+void contest_enter(struct contest *contest, struct range range, enum code_fit fit)
+{
+    if (fit < contest->fit)
+        *contest = (struct contest){fit, false, range};
+    else if (fit == contest->fit && fit != FIT_WEAK_NAME)
+        contest->is_tied = true;
 }

@@ -25,6 +25,17 @@ struct value die_value(struct die_ref ref, uint16_t name)
     return (struct value){0};
 }
 
+struct cursor die_expression(struct die_ref ref, uint16_t name)
+{
+    struct die die = die_at(ref);
+    for (struct attribute attribute; die_next(&die, &attribute);)
+        if (attribute.name == name && form_is_expression(attribute.value.form))
+            return (struct cursor){die.values.next - attribute.value.number, die.values.next,
+                                   die.values.big_endian, false};
+    cursor_fail(&die.values);
+    return die.values;
+}
+
 bool die_next(struct die *die, struct attribute *attribute)
 {
     struct attribute_spec spec;

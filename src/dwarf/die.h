@@ -30,6 +30,9 @@ struct die die_of(struct cursor values, struct cursor abbreviation, struct encod
 /* One attribute of a DIE; absent if it is no DIE. */
 struct value die_value(struct die_ref ref, uint16_t name);
 
+/* The bytes of an attribute that is a single expression; a failed cursor for a list of them. */
+struct cursor die_expression(struct die_ref ref, uint16_t name);
+
 /* Reads the next attribute. After the last, ask die_failed. */
 bool die_next(struct die *die, struct attribute *attribute);
 

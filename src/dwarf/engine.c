@@ -4,8 +4,13 @@
 #include "dwarf/locals.h"
 #include "dwarf/locate.h"
 #include "dwarf/plan.h"
+#include "dwarf/root.h"
+#include "dwarf/unit_list.h"
+#include "dwarf/variables.h"
+#include "dwarf/zero.h"
 #include "elf/sections_pages.h"
 
+#include <sys/param.h>
 #include <sys/queue.h>
 
 /* Below this size, .debug_info is not worth giving back. */
@@ -17,7 +22,8 @@ struct engine {
     struct file_owner owner;
     struct unit_map map;
     struct name_pool *names;
-    bool is_corrupt; /* A compressed stream failed, so no answer can be trusted. */
+    struct variables variables; /* Its items are NULL until they are asked for. */
+    bool is_corrupt;            /* A compressed stream failed, so no answer can be trusted. */
 };
 
 /* A unit that some thread is in. */
@@ -88,29 +94,33 @@ static bool next_visit(struct lookup *lookup, struct visit *visit, struct worker
     return visit->unit != NULL;
 }
 
+/* One that keeps what it learns. */
+static struct job job_for(const struct engine *engine, const struct source_query *query,
+                          struct worker *worker)
+{
+    const struct engine_input *input = &engine->input;
+    struct arena *answers = file_arena(engine->map.file, worker);
+    return (struct job){worker,        &input->code,   engine->names,
+                        query->detail, query->wording, &input->split_finder,
+                        input->bias,   answers,        answers};
+}
+
 static void work(void *context, struct worker *worker)
 {
     struct lookup *lookup = context;
-    const struct engine *engine = lookup->engine;
-    const struct engine_input *input = &engine->input;
-    struct arena *answers = file_arena(engine->map.file, worker);
-    const struct job job = {worker,
-                            &input->code,
-                            engine->names,
-                            lookup->query->detail,
-                            input->bias,
-                            answers,
-                            lookup->is_consuming ? &worker->task : answers};
+    struct job job = job_for(lookup->engine, lookup->query, worker);
+    if (lookup->is_consuming)
+        job.memory = &worker->task;
     for (struct visit visit = {0}; next_visit(lookup, &visit, worker);) {
         sort_pairs(visit.waiting.items, visit.waiting.count, &worker->scratch);
         lookup->units_swept += !visit.unit->index;
         locate_in_unit(visit.unit, visit.waiting.items, visit.waiting.count,
-                       lookup->query->locations, &input->split_finder, &job);
+                       lookup->query->locations, &job);
         if (lookup->is_consuming)
             visit.unit->index = NULL;
         arena_clear(&worker->task);
     }
-    sections_finish(input->sections);
+    sections_finish(lookup->engine->input.sections);
 }
 
 /* Returns whether FILE, if there is one, is whole as far as inflating can tell. */
@@ -139,6 +149,10 @@ static size_t look_up(struct engine *engine, const struct source_query *query, b
                             worker,
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .visits = TAILQ_HEAD_INITIALIZER(lookup.visits)};
+    if (engine->input.code.low == 0 && !engine->map.has_aranges) {
+        const struct job job = job_for(engine, query, worker);
+        engine->map.zero = zero_find_owner(engine->map.file, &job);
+    }
     plan_init(&lookup.plan, &engine->map, query->addresses, query->count, is_consuming,
               &worker->scratch);
     const size_t inflaters = sections_backlog(engine->input.sections) > MIB ? SECTION_COUNT : 0;
@@ -157,8 +171,9 @@ static struct source_query in_code(const struct engine_input *input, struct sour
 {
     const size_t first = COUNT_BELOW(query.addresses, query.count, input->code.low - input->bias);
     const size_t end = COUNT_BELOW(query.addresses, query.count, input->code.high - input->bias);
-    query = (struct source_query){query.addresses + first, first < end ? end - first : 0,
-                                  query.locations + first, query.detail};
+    query.addresses += first;
+    query.locations += first;
+    query.count = first < end ? end - first : 0;
     if (input->bias) {
         uint64_t *shifted = ARENA_ARRAY(scratch, uint64_t, query.count);
         for (size_t i = 0; i < query.count; i++)
@@ -202,6 +217,41 @@ static struct locals locals(struct source *source, const struct frame *frame, st
                                                                   : (struct locals){0};
 }
 
+/* All the units, while their variables are being read. */
+struct census {
+    const struct engine *engine;
+    variable_vector *variables;
+};
+
+static void collect_variables(void *context, size_t index, struct worker *worker)
+{
+    const struct census *census = context;
+    const struct job job = job_for(census->engine, &(struct source_query){0}, worker);
+    struct unit *unit = census->engine->map.file->units.items[index].unit;
+    if (unit_is_type(unit) || unit->root == unit->end || !unit_open(unit, worker))
+        return;
+    struct split_search search = {0};
+    if (unit->split_name && (unit = split_find(unit, &search, job.split_finder, worker)))
+        job.split_finder->use(job.split_finder->context, &search, worker);
+    if (unit)
+        variables_collect(&census->variables[index], unit, &job);
+}
+
+static struct variables variables(struct source *source, struct worker *worker)
+{
+    struct engine *engine = (struct engine *)source;
+    struct unit_file *file = engine->map.file;
+    if (!engine->variables.items) {
+        const struct job job = job_for(engine, &(struct source_query){0}, worker);
+        unit_at(file, source->size - 1, worker);
+        struct census census = {engine,
+                                ARENA_ZEROS(job.answers, variable_vector, file->units.count)};
+        pool_for(worker, file->units.count, collect_variables, &census);
+        engine->variables = variables_join(census.variables, file->units.count, &job);
+    }
+    return finish(file) && finish(file->alternate) ? engine->variables : (struct variables){0};
+}
+
 static bool anticipate(struct source *source)
 {
     return sections_take_lead(((struct engine *)source)->input.sections, SECTION_INFO);
@@ -223,13 +273,14 @@ static void close_engine(struct source *source)
 struct source *engine_create(const struct engine_input *input, const struct shared_arena *memory,
                              struct worker *worker)
 {
-    static const struct source_methods methods = {locate,     consume, locals,
+    static const struct source_methods methods = {locate,     consume, locals,      variables,
                                                   anticipate, damage,  close_engine};
     struct arena *arena = shared_arena_part(memory, worker);
     struct engine *engine =
         ARENA_NEW(arena, struct engine, {&methods, input->sections->all[SECTION_INFO].size}, *input,
                   {memory, ATOMIC_FLAG_INIT, {0}}, .names = name_pool_create(arena));
-    engine->map.code = &engine->input.code;
+    engine->map.code = input->code;
+    engine->map.code.low = MAX(input->code.low, 1);
     engine->map.file = file_create(input->sections, &engine->owner, arena);
     if (input->alternate)
         engine->map.file->alternate = file_create(input->alternate, &engine->owner, arena);

@@ -4,15 +4,17 @@
  *
  *     engine          shares the units out among threads
  *     plan            gives each address to its unit, and hands the units out in file order
+ *     zero            settles which unit has the code at address 0
  *     locate          answers for one unit, and keeps what it learns there, with
  *       sweep           the one walk of its DIEs, which finds the function
  *       inlines         the inlined call in that
  *       lines           the row of its line program (line_program, line_machine, line_skim)
- *       names           what the functions are called
+ *       names           what the functions are called (qualify, outline)
  *       split           the .dwo unit behind a skeleton
  *
  * Below them all, file, unit_list, unit and root are the units; die, reference, abbrev and form
- * their contents; and ranges and code the addresses that they cover.
+ * their contents; and ranges, unit_code and code the addresses that they cover. locals and
+ * variables answer what only llvm-symbolizer asks.
  *
  * A thread owns the unit that it is in, its own arenas, and the locations of that unit's
  * addresses. All else is read-only, or filled in once under a lock. No thread is set aside for

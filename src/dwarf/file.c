@@ -27,6 +27,14 @@ bool file_read_indexed(const struct unit_file *file, enum section_id section, ui
     return !cursor.failed || file_damaged(file, section, base, "index out of bounds");
 }
 
+const char *file_await_string(const struct unit_file *file, const char *string)
+{
+    for (; file && string; file = file->alternate)
+        if (!sections_await_string(file->sections, string))
+            return NULL;
+    return string;
+}
+
 bool file_has_arange_set(const struct unit_file *file, uint64_t offset)
 {
     const size_t passed = COUNT_AT_MOST(file->arange_sets, file->arange_set_count, offset);

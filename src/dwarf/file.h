@@ -55,6 +55,10 @@ bool file_damaged(const struct unit_file *file, enum section_id section, uint64_
 bool file_read_indexed(const struct unit_file *file, enum section_id section, uint64_t base,
                        uint64_t index, uint8_t size, uint64_t *entry);
 
+/* A STRING of FILE or of its alternate, for whoever must read it before the query is done.
+ * NULL if it is NULL, or cannot be inflated. */
+const char *file_await_string(const struct unit_file *file, const char *string);
+
 bool file_has_arange_set(const struct unit_file *file, uint64_t offset);
 
 /* The compiled table at OFFSET, which units may share; NULL if it is damaged. */

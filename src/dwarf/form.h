@@ -88,6 +88,11 @@ static inline bool form_is_local_reference(uint64_t form)
     return form >= DW_FORM_ref1 && form <= DW_FORM_ref_udata;
 }
 
+static inline bool form_is_expression(uint64_t form)
+{
+    return form == DW_FORM_exprloc || form == DW_FORM_block1;
+}
+
 /* An attribute as an abbreviation declares it. */
 struct attribute_spec {
     uint64_t constant; /* The value of a form that takes up no bytes. */

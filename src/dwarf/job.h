@@ -3,6 +3,7 @@
 
 #include "base/pool.h"
 #include "dwarf/code.h"
+#include "dwarf/split.h"
 #include "frame/frame.h"
 
 struct job {
@@ -10,6 +11,8 @@ struct job {
     const struct code *code;
     struct name_pool *names;
     enum detail detail;
+    struct wording wording;
+    const struct split_finder *split_finder;
     uint64_t bias; /* See engine.h. */
 
     struct arena *answers; /* This thread's part of the module's memory. */

@@ -209,7 +209,7 @@ bool line_program_file(struct unit *unit, uint64_t index, struct source_file **f
     if (!entry.path.form)
         return !program->damaged;
 
-    /* Two threads may both decode an entry, and either result will do. */
+    /* Two threads may both decode an entry. The first result counts. */
     struct arena *arena = file_arena(unit->file, worker);
     struct source_file *decoded =
         ARENA_NEW(arena, struct source_file, .first_directory = program->first_directory,
@@ -217,7 +217,7 @@ bool line_program_file(struct unit *unit, uint64_t index, struct source_file **f
     if (!unit_string(program->unit, entry.path, &decoded->name, arena) ||
         !find_directory(program, entry.directory, &decoded->directory, arena))
         return false;
-    if (decoded->name)
-        program->decoded[index] = *file = decoded;
+    if (decoded->name && atomic_compare_exchange_strong(&program->decoded[index], file, decoded))
+        *file = decoded;
     return true;
 }

@@ -31,6 +31,9 @@ struct line_index {
     struct range_map map;
     bool has_duplicates;
     uint64_t tombstone_reach;
+
+    /* The map leaves out those that start at 0. */
+    const struct sequence *first_at_zero, *live_at_zero;
 };
 
 struct indexer {
@@ -109,12 +112,24 @@ static void link_duplicates(struct line_index *index, const range_vector *ranges
     for (size_t i = 0; i < ranges->count; i++)
         starts[i] = (struct pair){ranges->items[i].start, i};
     sort_pairs(starts, ranges->count, scratch);
+    if (ranges->count && starts[0].key == 0)
+        index->first_at_zero = &index->sequences[starts[0].value];
     for (size_t i = 1; i < ranges->count; i++) {
         if (starts[i].key == starts[i - 1].key) {
             index->sequences[starts[i - 1].value].duplicate = &index->sequences[starts[i].value];
-            index->has_duplicates = true;
+            index->has_duplicates |= starts[i].key > 0;
         }
     }
+}
+
+static struct range_map map_above_zero(const range_vector *ranges, struct arena *home)
+{
+    struct range *kept = ARENA_ARRAY(home, struct range, ranges->count);
+    size_t count = 0;
+    for (size_t i = 0; i < ranges->count; i++)
+        if (ranges->items[i].start > 0)
+            kept[count++] = ranges->items[i];
+    return range_map_of(kept, count);
 }
 
 /* Fills in all but the unit and the program, in memory from HOME. */
@@ -130,10 +145,23 @@ static bool build(struct line_index *index, struct arena *home, const struct job
                             "bad line program");
     index->marks = VECTOR_COPY(home, &indexer.marks);
     index->sequences = VECTOR_COPY(home, &indexer.sequences);
-    index->map = code_map(job->code, CODE_SECTION, 0, VECTOR_COPY(home, &indexer.ranges),
-                          indexer.ranges.count, job->worker);
+    index->map = map_above_zero(&indexer.ranges, home);
     index->tombstone_reach = indexer.tombstone_reach;
     link_duplicates(index, &indexer.ranges, scratch);
+    return true;
+}
+
+bool lines_collect_ranges(struct range_collector *collector, struct unit *unit, uint64_t value,
+                          struct worker *worker)
+{
+    const struct line_program *program = line_program_of(unit, worker);
+    struct indexer indexer = {.code = collector->code, .arena = collector->arena};
+    if (program->damaged || (program->opcodes.next && !run_program(&indexer, program, NULL)))
+        return file_damaged(unit->file, SECTION_LINE, unit->stmt_list.number, "bad line program");
+    for (size_t i = 0; i < indexer.ranges.count; i++) {
+        indexer.ranges.items[i].value = value;
+        VECTOR_PUSH(collector->arena, &collector->ranges, indexer.ranges.items[i]);
+    }
     return true;
 }
 
@@ -192,27 +220,57 @@ bool line_index_has_duplicates(const struct line_index *index)
 }
 
 /* Nothing in DWARF ties a sequence to its function. But a function's first row is
- * in the file that declares it, on the line of its name or shortly after. */
+ * in the file that declares it, on the line of its name or shortly after. So this is the likeliest
+ * of the duplicates from FIRST on that end within ENDS; NULL if none does. */
 static const struct sequence *choose_duplicate(const struct line_index *index,
-                                               const struct sequence *first,
+                                               const struct sequence *first, struct range ends,
                                                struct die_ref function, const struct job *job)
 {
-    const struct place declaration = function_declaration(function, job);
-    const struct sequence *best = first;
+    const struct place declaration = declaration_of(function, job);
+    const struct sequence *best = NULL;
     uint64_t best_distance = UINT64_MAX;
-    for (const struct sequence *duplicate = first; duplicate && declaration.line;
-         duplicate = duplicate->duplicate) {
+    for (const struct sequence *duplicate = first; duplicate; duplicate = duplicate->duplicate) {
         const struct row *row = &index->marks[duplicate->first_mark].row;
         struct source_file *file = NULL;
         line_program_file(index->unit, row->file, &file, job->worker);
-        const uint64_t distance =
-            (uint64_t)(file != declaration.file) << 32 | (row->line - declaration.line);
-        if (distance < best_distance && duplicate->end == first->end) {
+        const uint64_t distance = declaration.line ? (uint64_t)(file != declaration.file) << 32 |
+                                                         (row->line - declaration.line)
+                                                   : 0;
+        if (distance < best_distance && duplicate->end >= ends.start && duplicate->end < ends.end) {
             best = duplicate;
             best_distance = distance;
         }
     }
     return best;
+}
+
+bool line_index_starts_at_zero(const struct line_index *index)
+{
+    return index->first_at_zero;
+}
+
+struct contest line_index_settle_zero(struct line_index *index, struct function_at_zero function,
+                                      const struct job *job)
+{
+    const struct code *code = job->code;
+    struct contest contest = CONTEST_START;
+    index->live_at_zero = NULL;
+    if (function.die.unit) {
+        index->live_at_zero =
+            choose_duplicate(index, index->first_at_zero,
+                             (struct range){function.end, UINT64_MAX, 0}, function.die, job);
+        const uint64_t end = index->live_at_zero ? index->live_at_zero->end : function.end;
+        contest_enter(&contest, (struct range){0, end, 0}, function.fit);
+    } else if (!function.has_candidates) {
+        /* As in assembly, there is only the extent to go by. */
+        for (const struct sequence *next = index->first_at_zero; next; next = next->duplicate) {
+            const struct range range = {0, next->end, (uint64_t)(next - index->sequences)};
+            contest_enter(&contest, range, code->fit(code->context, range, NULL, job->worker));
+        }
+        if (contest_is_won(&contest))
+            index->live_at_zero = &index->sequences[contest.best.value];
+    }
+    return contest;
 }
 
 HOT_INLINE void set_row(struct location *location, struct row row, const struct line_index *index,
@@ -260,12 +318,19 @@ void line_index_locate(struct line_index *index, struct die_ref function,
     for (size_t done = 0, span = 0; done < count; done += span) {
         uint64_t until = UINT64_MAX;
         const uint64_t found = job_find(job, &index->map, waiting[done].key, &until);
+        const struct sequence *sequence = NULL;
+        if (found != RANGE_NONE) {
+            sequence = &index->sequences[found];
+            if (sequence->duplicate && function.unit)
+                sequence = choose_duplicate(index, sequence,
+                                            (struct range){sequence->end, sequence->end + 1, 0},
+                                            function, job);
+        } else if (index->live_at_zero && waiting[done].key < index->live_at_zero->end) {
+            sequence = index->live_at_zero;
+            until = MIN(until, sequence->end);
+        }
         span = pairs_below(waiting + done, count - done, until);
-        if (found == RANGE_NONE)
-            continue;
-        const struct sequence *sequence = &index->sequences[found];
-        if (sequence->duplicate && function.unit)
-            sequence = choose_duplicate(index, sequence, function, job);
-        run_sequence(index, sequence, waiting + done, span, locations, job->worker);
+        if (sequence)
+            run_sequence(index, sequence, waiting + done, span, locations, job->worker);
     }
 }

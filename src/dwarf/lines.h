@@ -5,8 +5,12 @@
  * before the address, or runs on from the address before, if that is nearer. */
 #pragma once
 
-#include "dwarf/die.h"
-#include "dwarf/job.h"
+#include "dwarf/ranges.h"
+#include "dwarf/sweep.h"
+
+/* Adds the ranges of UNIT's sequences, each with VALUE. Returns false on damage. */
+bool lines_collect_ranges(struct range_collector *collector, struct unit *unit, uint64_t value,
+                          struct worker *worker);
 
 /* Indexes the program of UNIT. Returns NULL if it is damaged. */
 struct line_index *line_index_create(struct unit *unit, const struct job *job);
@@ -18,6 +22,13 @@ bool line_index_has_duplicates(const struct line_index *index);
 
 /* How far past its tombstone the unit's discarded code reaches; zero if it has none. */
 uint64_t line_index_tombstone_reach(const struct line_index *index);
+
+/* Whether any sequence starts at address 0. None of those answers until the next is called. */
+bool line_index_starts_at_zero(const struct line_index *index);
+
+/* Picks the one that goes with the unit's FUNCTION there. Returns the unit's claim to that code. */
+struct contest line_index_settle_zero(struct line_index *index, struct function_at_zero function,
+                                      const struct job *job);
 
 /* Sets the place, discriminator, isa and flags of the locations of COUNT addresses,
  * or marks them damaged; any that are so already stay as they are. They are WAITING in

@@ -130,22 +130,10 @@ static struct maybe size_of(struct die_ref type, struct worker *worker)
     return (struct maybe){0};
 }
 
-/* The bytes of an attribute that is a single expression; none for a list of them. */
-static struct cursor expression_of(struct die_ref ref, uint16_t name)
-{
-    struct die die = die_at(ref);
-    for (struct attribute attribute; die_next(&die, &attribute);)
-        if (attribute.name == name &&
-            (attribute.value.form == DW_FORM_exprloc || attribute.value.form == DW_FORM_block1))
-            return (struct cursor){die.values.next - attribute.value.number, die.values.next, false,
-                                   false};
-    return (struct cursor){die.values.end, die.values.end, false, true};
-}
-
 static struct maybe frame_offset_of(struct die_ref variable, struct die_ref function)
 {
-    struct cursor base = expression_of(function, DW_AT_frame_base);
-    struct cursor location = expression_of(variable, DW_AT_location);
+    struct cursor base = die_expression(function, DW_AT_frame_base);
+    struct cursor location = die_expression(variable, DW_AT_location);
     const uint32_t base_register = (uint32_t)cursor_u8(&base) - DW_OP_reg0;
     const uint8_t operation = cursor_u8(&location);
     const uint64_t offset = cursor_sleb(&location);

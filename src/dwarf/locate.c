@@ -11,6 +11,7 @@ struct unit_index {
     struct function_cache functions;
     struct unit *split;
     struct split_search split_search;
+    struct contest zero;
 };
 
 static struct unit_index *index_unit(struct unit *unit, const struct job *job)
@@ -19,16 +20,17 @@ static struct unit_index *index_unit(struct unit *unit, const struct job *job)
     const bool sound = job->detail == DETAIL_LINES ? unit_read_root(unit, job->worker)
                                                    : unit_open(unit, job->worker);
     if (sound && (index->lines = line_index_create(unit, job)))
-        index->needs_functions =
-            job->detail != DETAIL_LINES || line_index_has_duplicates(index->lines);
+        index->needs_functions = job->detail != DETAIL_LINES ||
+                                 line_index_has_duplicates(index->lines) ||
+                                 line_index_starts_at_zero(index->lines);
     return index;
 }
 
 /* Sets the sweep to the unit that has the DIEs. Until its split unit turns up, that is the
  * skeleton, which may have frames of its own: -fsplit-dwarf-inlining. */
-static void choose_body(struct unit_index *index, struct unit *unit,
-                        const struct split_finder *finder, const struct job *job)
+static void choose_body(struct unit_index *index, struct unit *unit, const struct job *job)
 {
+    const struct split_finder *finder = job->split_finder;
     if (unit->split_name && !index->split)
         index->split = split_find(unit, &index->split_search, finder, job->worker);
     if (index->split)
@@ -40,6 +42,9 @@ static void choose_body(struct unit_index *index, struct unit *unit,
     if (unit_open(body, job->worker)) {
         index->sweep = sweep_create(body, line_index_tombstone_reach(index->lines), job);
         index->functions = (struct function_cache){.unit = body};
+        if (line_index_starts_at_zero(index->lines))
+            index->zero =
+                line_index_settle_zero(index->lines, sweep_at_zero(index->sweep, job), job);
     } else {
         *index = (struct unit_index){0};
     }
@@ -88,15 +93,25 @@ static void locate_by_function(struct unit_index *index, const struct pair *wait
     }
 }
 
-void locate_in_unit(struct unit *unit, const struct pair *waiting, size_t count,
-                    struct location *locations, const struct split_finder *finder,
-                    const struct job *job)
+static struct unit_index *prepare(struct unit *unit, const struct job *job)
 {
     if (!unit->index)
         unit->index = index_unit(unit, job);
-    struct unit_index *index = unit->index;
-    if (index->needs_functions)
-        choose_body(index, unit, finder, job);
+    if (unit->index->needs_functions)
+        choose_body(unit->index, unit, job);
+    return unit->index;
+}
+
+struct contest locate_claim_to_zero(struct unit *unit, const struct job *job)
+{
+    const struct unit_index *index = prepare(unit, job);
+    return index->lines && line_index_starts_at_zero(index->lines) ? index->zero : CONTEST_START;
+}
+
+void locate_in_unit(struct unit *unit, const struct pair *waiting, size_t count,
+                    struct location *locations, const struct job *job)
+{
+    struct unit_index *index = prepare(unit, job);
     if (!index->lines) {
         mark_damaged(waiting, count, locations);
         return;

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "dwarf/job.h"
-#include "dwarf/split.h"
 
 /* WAITING holds COUNT addresses in order, each with its index in LOCATIONS, which are zeroed.
  * What is learnt stays in the unit's `index`, for the next query. Only one
  * thread may be in a unit at a time. */
 void locate_in_unit(struct unit *unit, const struct pair *waiting, size_t count,
-                    struct location *locations, const struct split_finder *finder,
-                    const struct job *job);
+                    struct location *locations, const struct job *job);
+
+/* How much of the code at address 0 UNIT would answer for, and how well that fits. */
+struct contest locate_claim_to_zero(struct unit *unit, const struct job *job);

@@ -1,9 +1,10 @@
 #include "dwarf/names.h"
 
 #include "dwarf/line_program.h"
+#include "dwarf/qualify.h"
 #include "dwarf/reference.h"
 
-enum { SHARD_COUNT = 32 };
+enum { SHARD_COUNT = 32, LANGUAGE_C17 = 0x2c, LANGUAGE_C23 = 0x3e };
 
 struct name_pool {
     struct {
@@ -25,14 +26,29 @@ static struct name *name_create(const char *text, const struct job *job)
     return text ? ARENA_NEW(job->answers, struct name, .text = text) : NULL;
 }
 
+/* NULL if it cannot be. Whether it can has to be known while the DIEs are still there. */
+static const char *demangled(const struct unit_file *file, const char *text, const struct job *job)
+{
+    if (job->wording.demangling == DEMANGLE_NONE || !file_await_string(file, text))
+        return NULL;
+    ARENA_SCOPE(&job->worker->scratch);
+    struct buffer out = {.arena = &job->worker->scratch};
+    VECTOR_RESERVE(out.arena, &out, (size_t)KIB);
+    return demangle(&out, text, job->wording.demangling)
+               ? arena_text(job->answers, buffer_text(&out)).data
+               : NULL;
+}
+
 /* By address, not by content: linkers merge equal strings, and they may not be inflated yet. */
-static struct name *intern(const char *text, const struct job *job)
+static struct name *intern(const struct unit_file *file, const char *text, const struct job *job)
 {
     const uintptr_t key = (uintptr_t)text;
     struct shared_table *names = &job->names->shards[key / 8 % SHARD_COUNT].names;
-    LOCK_SCOPE(&names->lock);
-    return table_find(&names->table, key)
-               ?: table_add(&names->table, key, name_create(text, job), job->answers);
+    return shared_table_find(names, key)
+               ?: shared_table_intern(names, key,
+                                      ARENA_NEW(job->answers, struct name, text,
+                                                .readable = demangled(file, text, job)),
+                                      job->answers);
 }
 
 /* The first of each attribute along the chain. */
@@ -86,6 +102,8 @@ static bool is_mangled_language(uint16_t language)
     case DW_LANG_C:
     case DW_LANG_C99:
     case DW_LANG_C11:
+    case LANGUAGE_C17:
+    case LANGUAGE_C23:
     case DW_LANG_Ada83:
     case DW_LANG_Ada95:
     case DW_LANG_Fortran77:
@@ -95,6 +113,16 @@ static bool is_mangled_language(uint16_t language)
     default:
         return true;
     }
+}
+
+static bool needs_qualifying(const struct function *function, const struct unit_file *file,
+                             const struct job *job)
+{
+    const struct name *name = function->name;
+    if (!function->has_linkage_name)
+        return name && function->is_mangled_language && job->wording.qualifies_plain_names;
+    return job->wording.demangling != DEMANGLE_NONE && !name->readable &&
+           name_looks_mangled(file_await_string(file, name->text) ?: "");
 }
 
 const struct function *function_cache_get(struct function_cache *cache, struct die_ref die,
@@ -114,16 +142,32 @@ const struct function *function_cache_get(struct function_cache *cache, struct d
         return NULL;
     struct function *function =
         ARENA_NEW(job->answers, struct function,
-                  .name = found.linkage_name ? intern(found.linkage_name, job)
+                  .name = found.linkage_name ? intern(cache->unit->file, found.linkage_name, job)
                                              : name_create(found.plain_name, job),
                   .has_linkage_name = found.linkage_name != NULL,
                   .is_mangled_language = is_mangled_language(cache->unit->language),
                   .plain_name = whole ? name_create(found.plain_name, job) : NULL,
                   .declaration = found.declaration);
+    /* In a name of its own: another unit may describe the same function in other words. */
+    const char *qualified = needs_qualifying(function, cache->unit->file, job)
+                                ? qualify(die, &cache->outlines, job)
+                                : NULL;
+    function->is_qualified = qualified != NULL;
+    if (qualified)
+        function->name =
+            ARENA_NEW(job->answers, struct name, function->name->text, .readable = qualified);
     return table_add(&cache->functions, key, function, job->memory);
 }
 
-struct place function_declaration(struct die_ref die, const struct job *job)
+struct function_names function_names_of(struct die_ref die, const struct job *job)
+{
+    struct description found;
+    describe(&found, die, false, job);
+    return (struct function_names){file_await_string(die.unit->file, found.linkage_name),
+                                   file_await_string(die.unit->file, found.plain_name)};
+}
+
+struct place declaration_of(struct die_ref die, const struct job *job)
 {
     struct description found;
     describe(&found, die, true, job);

@@ -1,6 +1,7 @@
 #include "dwarf/plan.h"
 
 #include "dwarf/root.h"
+#include "dwarf/unit_code.h"
 #include "dwarf/unit_list.h"
 
 #include <sys/param.h>
@@ -20,8 +21,7 @@ void plan_init(struct plan *plan, struct unit_map *map, const uint64_t *addresse
 static struct range_map flat_map(const struct unit_map *map, range_vector *ranges,
                                  struct worker *worker)
 {
-    struct range_map flat =
-        code_map(map->code, CODE_SECTION, 0, ranges->items, ranges->count, worker);
+    struct range_map flat = range_map_of(ranges->items, ranges->count);
     range_map_flatten(&flat, file_arena(map->file, worker), &worker->scratch);
     return flat;
 }
@@ -29,19 +29,22 @@ static struct range_map flat_map(const struct unit_map *map, range_vector *range
 static void read_aranges(struct unit_map *map, struct worker *worker)
 {
     ARENA_SCOPE(&worker->scratch);
-    struct range_collector collector = {.code = map->code, .arena = &worker->scratch};
+    struct range_collector collector = {.code = &map->code, .arena = &worker->scratch};
     ranges_collect_aranges(&collector, map->file, file_arena(map->file, worker));
+    if (map->zero.end)
+        VECTOR_PUSH(collector.arena, &collector.ranges, map->zero);
     map->aranges = flat_map(map, &collector.ranges, worker);
     map->has_aranges = true;
 }
 
-/* Gives UNIT the addresses in RANGE to which it has the best claim. */
-static void claim(struct plan *plan, const struct unit *unit, bool is_listed, struct range range,
+/* Gives UNIT the addresses in RANGE to which it has the best claim. If it YIELDS, as a listed
+ * unit's root does, those are only the ones that have no owner. */
+static void claim(struct plan *plan, const struct unit *unit, bool yields, struct range range,
                   waiting_vector *waiting, struct arena *arena)
 {
     for (size_t i = COUNT_BELOW(plan->addresses, plan->count, range.start);
          i < plan->count && plan->addresses[i] < range.end; i++) {
-        if (is_listed ? plan->owners[i] == RANGE_NONE : plan->owners[i] > unit->offset) {
+        if (yields ? plan->owners[i] == RANGE_NONE : plan->owners[i] > unit->offset) {
             plan->owners[i] = unit->offset;
             VECTOR_PUSH(arena, waiting, (struct pair){plan->addresses[i], i});
         }
@@ -53,20 +56,23 @@ static void scan_root(struct plan *plan, struct unit *unit, waiting_vector *wait
 {
     struct unit_map *map = plan->map;
     const bool is_listed = file_has_arange_set(map->file, unit->offset);
-    if (unit_is_type(unit) || unit->root == unit->end || (is_listed && plan->scan != SCAN_ALL))
+    const bool is_empty = unit_is_type(unit) || unit->root == unit->end;
+    if (is_empty || (is_listed && plan->scan != SCAN_ALL))
+        return;
+    const bool yields = is_listed || (unit_read_root(unit, worker) && !unit_has_extent(unit));
+    if (yields && plan->scan != SCAN_ALL)
         return;
 
     ARENA_SCOPE(&worker->scratch);
-    struct range_collector collector = {.code = map->code, .arena = &worker->scratch};
-    if (!unit_read_root(unit, worker) ||
-        !ranges_collect(&collector, unit, &unit->extent, unit->offset)) {
+    struct range_collector collector = {.code = &map->code, .arena = &worker->scratch};
+    if (!unit_collect_code(&collector, unit, worker)) {
         map->has_lost_units = true;
         return;
     }
     for (size_t i = 0; i < collector.ranges.count; i++) {
         const struct range range = collector.ranges.items[i];
-        claim(plan, unit, is_listed, range, waiting, &worker->task);
-        if (!plan->is_consuming && !is_listed && map->aranges.count)
+        claim(plan, unit, yields, range, waiting, &worker->task);
+        if (!plan->is_consuming && !yields && map->aranges.count)
             VECTOR_PUSH(&plan->scan_memory, &plan->unlisted, range);
         if (!plan->is_consuming && plan->scan == SCAN_ALL)
             VECTOR_PUSH(&plan->scan_memory, &plan->roots, range);
@@ -124,16 +130,6 @@ bool plan_has_lost(const struct plan *plan, size_t index, struct worker *worker)
                                : unit_at(plan->map->file, owner, worker)->offset != owner;
 }
 
-/* Where code starts at address 0, the ranges of discarded code start there too, and which unit
- * has the real code shows only once all have been compared. So all roots are read first. */
-static void scan_beforehand(struct unit_map *map, struct worker *worker)
-{
-    struct plan plan = {.map = map, .scan = SCAN_ALL};
-    while (plan_next(&plan, &(waiting_vector){0}, worker)) {
-    }
-    plan_end(&plan, worker);
-}
-
 /* Fills in the owners and the spans. Returns whether every address is listed. */
 static bool look_up(struct plan *plan, struct worker *worker)
 {
@@ -160,11 +156,8 @@ static bool look_up(struct plan *plan, struct worker *worker)
 void plan_start(struct plan *plan, struct worker *worker)
 {
     struct unit_map *map = plan->map;
-    if (!map->has_aranges) {
+    if (!map->has_aranges)
         read_aranges(map, worker);
-        if (map->code->low == 0)
-            scan_beforehand(map, worker);
-    }
     const enum root_scan needed = look_up(plan, worker) ? SCAN_UNLISTED : SCAN_ALL;
     plan->scan = needed > map->scanned ? needed : SCAN_NONE;
 }

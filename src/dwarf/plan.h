@@ -5,7 +5,7 @@
  * belongs to
  *  - the first unit that lists it there, or an unlisted unit before that one whose
  *    root covers it: the first to claim some code holds the copy that was kept;
- *  - failing that, the first unit whose root covers it.
+ *  - failing that, the first unit whose root covers it, or whose lines do if its root is silent.
  *
  * Roots are read in one scan, which is part of handing out the units: thus one
  * pass through a compressed .debug_info is enough, and can give its pages back.
@@ -19,7 +19,8 @@ enum root_scan { SCAN_NONE, SCAN_UNLISTED, SCAN_ALL };
 /* What outlasts a query. */
 struct unit_map {
     struct unit_file *file;
-    const struct code *code;
+    struct code code;  /* Without address 0, */
+    struct range zero; /* whose owner counts as listed: see zero.h. */
     bool has_aranges;
     enum root_scan scanned;
     bool has_lost_units;                       /* Some root could not be read. */

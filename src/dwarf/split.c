@@ -137,11 +137,8 @@ struct unit *split_find(struct unit *skeleton, struct split_search *search,
 {
     if (!retry_is_due(search->retry))
         return NULL;
-    /* These two strings are needed before the query is done, unlike any others. */
-    sections_read_from(skeleton->file->sections, SECTION_STR, 0);
-    sections_read_from(skeleton->file->sections, SECTION_LINE_STR, 0);
-    search->directory = skeleton->directory;
-    search->name = skeleton->split_name;
+    search->directory = file_await_string(skeleton->file, skeleton->directory);
+    search->name = file_await_string(skeleton->file, skeleton->split_name) ?: "";
     search->progress = (struct split_progress){0};
 
     const double started = clock_seconds();

@@ -1,5 +1,6 @@
 #include "dwarf/sweep.h"
 
+#include "dwarf/names.h"
 #include "dwarf/ranges.h"
 #include "dwarf/reference.h"
 
@@ -18,11 +19,13 @@ struct sweep {
     VECTOR(struct swept_function) functions;
     offset_vector put_off[STAGE_COUNT];
     VECTOR(struct die_ref) imports;
+    struct function_at_zero at_zero;
 };
 
 struct sweep *sweep_create(struct unit *unit, uint64_t tombstone_reach, const struct job *job)
 {
-    return ARENA_NEW(job->memory, struct sweep, .unit = unit, .tombstone_reach = tombstone_reach);
+    return ARENA_NEW(job->memory, struct sweep, .unit = unit, .tombstone_reach = tombstone_reach,
+                     .at_zero.fit = FIT_NONE);
 }
 
 /* One stage, while it is under way. */
@@ -140,6 +143,31 @@ static bool walk_imports(struct pass *pass)
     return true;
 }
 
+/* Takes out the RANGES that start at 0, except that of a function that is really there. */
+static void settle_zero(struct sweep *sweep, range_vector *ranges, const struct job *job)
+{
+    struct contest contest = CONTEST_START;
+    size_t kept = 0;
+    for (size_t i = 0; i < ranges->count; i++) {
+        const struct range range = ranges->items[i];
+        if (range.start > 0) {
+            ranges->items[kept++] = range;
+            continue;
+        }
+        sweep->at_zero.has_candidates = true;
+        const struct function_names names =
+            function_names_of(sweep->functions.items[range.value].die, job);
+        contest_enter(&contest, range,
+                      job->code->fit(job->code->context, range, &names, job->worker));
+    }
+    if (contest_is_won(&contest) && !sweep->at_zero.die.unit) {
+        ranges->items[kept++] = contest.best;
+        sweep->at_zero = (struct function_at_zero){sweep->functions.items[contest.best.value].die,
+                                                   contest.best.end, contest.fit, true};
+    }
+    ranges->count = kept;
+}
+
 static bool sweep_stage(struct sweep *sweep, enum stage stage, const struct job *job)
 {
     struct arena *scratch = &job->worker->scratch;
@@ -150,8 +178,10 @@ static bool sweep_stage(struct sweep *sweep, enum stage stage, const struct job 
         return false;
     if (stage == STAGE_REST && !walk_imports(&pass))
         return false;
-    const range_vector *ranges = &pass.collector.ranges;
-    sweep->maps[stage] = code_map(job->code, CODE_FUNCTION, sweep->tombstone_reach,
+    range_vector *ranges = &pass.collector.ranges;
+    if (job->code->low == 0)
+        settle_zero(sweep, ranges, job);
+    sweep->maps[stage] = code_map(job->code, sweep->tombstone_reach,
                                   VECTOR_COPY(job->memory, ranges), ranges->count, job->worker);
     return true;
 }
@@ -172,4 +202,10 @@ bool sweep_find(struct sweep *sweep, uint64_t address, struct swept_function **f
             *function = &sweep->functions.items[found];
     }
     return true;
+}
+
+struct function_at_zero sweep_at_zero(struct sweep *sweep, const struct job *job)
+{
+    sweep_find(sweep, 0, &(struct swept_function *){0}, &(uint64_t){UINT64_MAX}, job);
+    return sweep->at_zero;
 }

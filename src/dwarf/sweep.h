@@ -24,3 +24,13 @@ struct sweep *sweep_create(struct unit *unit, uint64_t tombstone_reach, const st
  * range_map_find does. *FUNCTION is valid until the next call. Returns false on damage. */
 bool sweep_find(struct sweep *sweep, uint64_t address, struct swept_function **function,
                 uint64_t *until, const struct job *job);
+
+/* The live function at address 0. */
+struct function_at_zero {
+    struct die_ref die; /* No DIE if there is none. */
+    uint64_t end;
+    enum code_fit fit;
+    bool has_candidates; /* Some function says that it is there. */
+};
+
+struct function_at_zero sweep_at_zero(struct sweep *sweep, const struct job *job);

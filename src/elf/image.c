@@ -32,13 +32,14 @@ void image_borrow(struct image *image, Elf *elf, const char *path, const struct 
     describe(image, elf_begin(-1, ELF_C_READ, elf), path, origin);
 }
 
-const char *image_map(struct image *image, int descriptor, const struct origin *origin)
+static const char *map(struct image *image, int descriptor, const struct origin *origin,
+                       Elf_Cmd how)
 {
     *image = (struct image){0};
     elf_version(EV_CURRENT);
     const bool maps = guard_count() < MAX_MAPPED_FILES;
     errno = 0;
-    Elf *elf = elf_begin(descriptor, maps ? ELF_C_READ_MMAP : ELF_C_READ, NULL);
+    Elf *elf = elf_begin(descriptor, maps ? how : ELF_C_READ, NULL);
     const bool is_elf = gelf_getehdr(elf, &(GElf_Ehdr){0});
     /* Without its descriptor, libelf has the bytes only if it could map them, or has read them. */
     const bool has_bytes =
@@ -50,8 +51,18 @@ const char *image_map(struct image *image, int descriptor, const struct origin *
         return is_elf ? "cannot be mapped into memory" : "not a valid ELF file";
     }
     describe(image, elf, origin->path, origin);
-    image->is_mapped = maps;
+    image->is_mapped = maps && how == ELF_C_READ_MMAP;
     return NULL;
+}
+
+const char *image_map(struct image *image, int descriptor, const struct origin *origin)
+{
+    return map(image, descriptor, origin, ELF_C_READ_MMAP);
+}
+
+const char *image_map_copy(struct image *image, int descriptor, const struct origin *origin)
+{
+    return map(image, descriptor, origin, ELF_C_READ_MMAP_PRIVATE);
 }
 
 const char *image_open(struct image *image, const char *path)

@@ -6,7 +6,7 @@
  *       sections_find     found by name,
  *       sections_read     inflated by whichever threads need them,
  *       sections_pages    and give their pages back, or move them ahead, once they are read
- *     relocations       those that libdwfl leaves undone (with relocation_list)
+ *     relocations       those of debug sections (with relocation_list)
  *     inflater, unpack  zlib and zstd: a stream a piece at a time, and a whole file */
 #pragma once
 
@@ -31,7 +31,10 @@ struct image {
  * Returns NULL, or why it is not a plain ELF file. */
 const char *image_map(struct image *image, int descriptor, const struct origin *origin);
 
-/* The same, from a path. */
+/* The same, as a copy that can be written to. */
+const char *image_map_copy(struct image *image, int descriptor, const struct origin *origin);
+
+/* The same as image_map, from a path. */
 const char *image_open(struct image *image, const char *path);
 
 /* An image called PATH of what libdwfl has loaded. It takes a reference of its own. */

@@ -6,9 +6,11 @@ bool relocation_list_open(struct relocation_list *list, const struct image *imag
                           const struct image_section *section)
 {
     const uint32_t type = section->header.sh_type;
-    Elf_Data *data = type == SHT_REL || type == SHT_RELA || type == SECTION_TYPE_CREL
-                         ? elf_getdata(section->handle, NULL)
-                         : NULL;
+    if (type != SHT_REL && type != SHT_RELA && type != SECTION_TYPE_CREL)
+        return false;
+    if (section->header.sh_flags & SHF_COMPRESSED)
+        elf_compress(section->handle, 0, 0);
+    Elf_Data *data = elf_getdata(section->handle, NULL);
     if (!data || !data->d_buf)
         return false;
     *list =

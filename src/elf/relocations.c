@@ -1,6 +1,6 @@
 #include "elf/relocations.h"
 
-#include "base/cursor.h"
+#include "base/memory.h"
 #include "elf/relocation_list.h"
 #include "elf/sections_find.h"
 
@@ -22,11 +22,16 @@ struct relocation_type {
 // clang-format off
 static const struct relocation_type types[] = {
     {EM_386, 1, SET, 4},
+    {EM_68K, 1, SET, 4},
     {EM_AARCH64, 257, SET, 8}, {EM_AARCH64, 258, SET, 4},
+    {EM_ALPHA, 1, SET, 4}, {EM_ALPHA, 2, SET, 8},
     {EM_AMDGPU, 3, SET, 8}, {EM_AMDGPU, 6, SET, 4},
+    {EM_ARCV2, 4, SET, 4},
     {EM_ARM, 2, SET, 4},
     {EM_AVR, 1, SET, 4}, {EM_AVR, 30, KEEP, 1}, {EM_AVR, 31, KEEP, 2}, {EM_AVR, 32, KEEP, 4},
     {EM_BPF, 1, SET, 8}, {EM_BPF, 2, SET, 8}, {EM_BPF, 3, SET, 4}, {EM_BPF, 10, SET, 4},
+    {EM_CSKY, 1, SET, 4},
+    {EM_IA_64, 0x25, SET, 4}, {EM_IA_64, 0x27, SET, 8}, {EM_IA_64, 0x65, SET, 4},
     {EM_LOONGARCH, 1, SET, 4}, {EM_LOONGARCH, 2, SET, 8},
     {EM_LOONGARCH, 47, ADD, 1}, {EM_LOONGARCH, 52, SUBTRACT, 1},
     {EM_LOONGARCH, 48, ADD, 2}, {EM_LOONGARCH, 53, SUBTRACT, 2},
@@ -36,7 +41,9 @@ static const struct relocation_type types[] = {
     {EM_LOONGARCH, 107, ADD, ULEB}, {EM_LOONGARCH, 108, SUBTRACT, ULEB},
     {EM_MIPS, 2, SET, 4}, {EM_MIPS, 18, SET, 8},
     {EM_MSP430, 1, SET, 4},
-    {EM_PPC, 1, SET, 4}, {EM_PPC64, 1, SET, 4}, {EM_PPC64, 38, SET, 8},
+    {EM_PARISC, 1, SET, 4}, {EM_PARISC, 41, SET, 4}, {EM_PARISC, 80, SET, 8},
+    {EM_PPC, 1, SET, 4}, {EM_PPC, 24, SET, 4},
+    {EM_PPC64, 1, SET, 4}, {EM_PPC64, 24, SET, 4}, {EM_PPC64, 38, SET, 8}, {EM_PPC64, 43, SET, 8},
     {EM_QDSP6, 6, SET, 4},
     {EM_RISCV, 1, SET, 4}, {EM_RISCV, 2, SET, 8},
     {EM_RISCV, 33, ADD, 1}, {EM_RISCV, 37, SUBTRACT, 1}, {EM_RISCV, 54, SET, 1},
@@ -45,7 +52,12 @@ static const struct relocation_type types[] = {
     {EM_RISCV, 36, ADD, 8}, {EM_RISCV, 40, SUBTRACT, 8},
     {EM_RISCV, 60, SET, ULEB}, {EM_RISCV, 61, SUBTRACT, ULEB},
     {EM_S390, 4, SET, 4}, {EM_S390, 22, SET, 8},
-    {EM_X86_64, 1, SET, 8}, {EM_X86_64, 10, SET, 4},
+    {EM_SH, 1, ADD, 4},
+    {EM_SPARC, 3, SET, 4}, {EM_SPARC, 23, SET, 4},
+    {EM_SPARC32PLUS, 3, SET, 4}, {EM_SPARC32PLUS, 23, SET, 4},
+    {EM_SPARCV9, 3, SET, 4}, {EM_SPARCV9, 23, SET, 4},
+    {EM_SPARCV9, 32, SET, 8}, {EM_SPARCV9, 54, SET, 8},
+    {EM_X86_64, 1, SET, 8}, {EM_X86_64, 10, SET, 4}, {EM_X86_64, 11, SET, 4},
     {EM_XTENSA, 1, ADD, 4},
     {EM_XTENSA, 17, KEEP, 1}, {EM_XTENSA, 18, KEEP, 2}, {EM_XTENSA, 19, KEEP, 4},
     {EM_XTENSA, 57, KEEP, 1}, {EM_XTENSA, 58, KEEP, 2}, {EM_XTENSA, 59, KEEP, 4},
@@ -53,18 +65,20 @@ static const struct relocation_type types[] = {
 };
 // clang-format on
 
-static const struct relocation_type *find_type(uint16_t machine, uint32_t number)
-{
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (types[i].machine == machine && types[i].number == number)
-            return &types[i];
-    return NULL;
-}
+enum { MAX_TYPE = 258 };
 
-/* One section, while its relocations are being applied. */
+/* A section that symbols may be in. */
+struct home {
+    uint64_t address;
+    bool has_variables;
+};
+
+/* One file, and the section of it that is being relocated. */
 struct target {
     const struct image *image;
-    const uint64_t *addresses;
+    const struct relocation_type *types[MAX_TYPE + 1]; /* Its machine's, by number. */
+    struct home *homes;
+    size_t section_count;
     Elf_Data *bytes, *symbols, *section_numbers;
 };
 
@@ -94,52 +108,82 @@ static bool apply(const struct target *target, const struct relocation *relocati
 {
     GElf_Sym symbol;
     Elf32_Word number = 0;
-    GElf_Shdr section;
     if (relocation->type == 0 || !gelf_getsymshndx(target->symbols, target->section_numbers,
                                                    (int)relocation->symbol, &symbol, &number))
         return true;
     if (symbol.st_shndx != SHN_XINDEX)
         number = symbol.st_shndx < SHN_LORESERVE ? symbol.st_shndx : SHN_UNDEF;
-    if (!gelf_getshdr(elf_getscn(target->image->elf, number), &section))
+    if (number >= target->section_count)
         return true;
 
     const struct relocation_type *type =
-        find_type(target->image->header.e_machine, relocation->type);
+        relocation->type <= MAX_TYPE ? target->types[relocation->type] : NULL;
     /* Variables have many kinds, as for thread-local storage, and no line of code needs them. */
     if (!type)
-        return number == SHN_UNDEF || (section.sh_flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC;
+        return number == SHN_UNDEF || target->homes[number].has_variables;
     if (type->operation != KEEP)
         change_field(target, relocation->offset, type->size,
                      type->operation == SET && !relocation->has_addend ? ADD : type->operation,
-                     target->addresses[number] + symbol.st_value + relocation->addend);
+                     target->homes[number].address + symbol.st_value + relocation->addend);
     return true;
 }
 
-static struct target target_of(const struct image *image, const GElf_Shdr *header,
-                               const uint64_t *addresses)
+/* Turns to the section that a LIST is for. Returns false if that is not one that we read. */
+static bool aim(struct target *target, const GElf_Shdr *list)
 {
+    Elf *elf = target->image->elf;
     struct image_section section;
-    if (!image_section_at(image, header->sh_info, &section) || !sections_include(&section))
-        return (struct target){0};
-    Elf_Scn *symbols = elf_getscn(image->elf, header->sh_link);
+    if (!image_section_at(target->image, list->sh_info, &section) || !sections_include(&section))
+        return false;
+    if (section.header.sh_flags & SHF_COMPRESSED)
+        elf_compress(section.handle, 0, 0);
+    else if (section.name[1] == 'z')
+        elf_compress_gnu(section.handle, 0, 0);
+    Elf_Scn *symbols = elf_getscn(elf, list->sh_link);
     const int numbers = elf_scnshndx(symbols);
-    return (struct target){
-        image, addresses, elf_rawdata(section.handle, NULL), elf_getdata(symbols, NULL),
-        numbers > 0 ? elf_getdata(elf_getscn(image->elf, (size_t)numbers), NULL) : NULL};
+    target->bytes = elf_rawdata(section.handle, NULL);
+    target->symbols = elf_getdata(symbols, NULL);
+    target->section_numbers =
+        numbers > 0 ? elf_getdata(elf_getscn(elf, (size_t)numbers), NULL) : NULL;
+    return target->bytes && target->bytes->d_buf;
 }
 
-bool relocations_finish(const struct image *image, const uint64_t *addresses, uint32_t *type)
+/* For the caller to free. */
+static struct home *match_sections(const struct image *debug, const struct image *binary,
+                                   size_t *count)
 {
-    for (struct image_section section = {0}; image_next_section(image, &section);) {
-        struct relocation_list list;
-        if (!relocation_list_open(&list, image, &section))
+    elf_getshdrnum(debug->elf, count);
+    struct home *homes = xcalloc(*count, sizeof *homes);
+    struct image_section ours = {0};
+    for (struct image_section theirs = {0}; image_next_section(debug, &theirs);) {
+        if (!(theirs.header.sh_flags & SHF_ALLOC))
             continue;
-        const struct target target = target_of(image, &section.header, addresses);
-        while (target.bytes && target.bytes->d_buf && relocation_list_next(&list)) {
-            *type = list.current.type;
-            if (!apply(&target, &list.current))
-                return false;
+        while (image_next_section(binary, &ours) && !(ours.header.sh_flags & SHF_ALLOC)) {
         }
+        if (!ours.handle)
+            break;
+        homes[elf_ndxscn(theirs.handle)] =
+            (struct home){ours.header.sh_addr, !(ours.header.sh_flags & SHF_EXECINSTR)};
     }
-    return true;
+    return homes;
+}
+
+uint32_t relocations_apply(const struct image *debug, const struct image *binary)
+{
+    struct target target = {.image = debug};
+    AUTO_FREE struct home *homes = match_sections(debug, binary, &target.section_count);
+    target.homes = homes;
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if (types[i].machine == debug->header.e_machine)
+            target.types[types[i].number] = &types[i];
+
+    for (struct image_section section = {0}; image_next_section(debug, &section);) {
+        struct relocation_list list;
+        if (!relocation_list_open(&list, debug, &section) || !aim(&target, &section.header))
+            continue;
+        while (relocation_list_next(&list))
+            if (!apply(&target, &list.current))
+                return list.current.type;
+    }
+    return 0;
 }

@@ -115,6 +115,21 @@ const char *sections_string(struct sections *sections, enum section_id id, uint6
     return offset < section->size ? (const char *)section->data + offset : NULL;
 }
 
+bool sections_await_string(struct sections *sections, const char *string)
+{
+    static const enum section_id pools[] = {SECTION_STR, SECTION_LINE_STR};
+    for (size_t i = 0; i < COUNT_OF(pools); i++) {
+        const struct section *section = &sections->all[pools[i]];
+        for (uint64_t offset = (uintptr_t)string - (uintptr_t)section->data;
+             offset < section->size && section->ready < section->size; offset += KIB) {
+            const struct cursor piece = sections_read(sections, pools[i], offset, KIB);
+            if (piece.failed || memchr(piece.next, '\0', cursor_left(&piece)))
+                return !piece.failed;
+        }
+    }
+    return true;
+}
+
 uint64_t sections_backlog(struct sections *sections)
 {
     LOCK_SCOPE(&sections->lock);

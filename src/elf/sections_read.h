@@ -27,6 +27,9 @@ static inline struct cursor sections_read_from(struct sections *sections, enum s
 /* Where the string at OFFSET will be once its section is inflated; NULL if out of bounds. */
 const char *sections_string(struct sections *sections, enum section_id id, uint64_t offset);
 
+/* Waits until STRING can be read, if it is from sections_string. Returns false if it never can. */
+bool sections_await_string(struct sections *sections, const char *string);
+
 /* How many bytes are still to be inflated. */
 uint64_t sections_backlog(struct sections *sections);
 

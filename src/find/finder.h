@@ -23,6 +23,7 @@ enum supply { SUPPLY_FILE = 1, SUPPLY_SYMBOLS = 2, SUPPLY_SYSROOT = 4, SUPPLY_SE
 struct finder {
     const char *debuginfo_path; /* NULL for the default. */
     const char *sysroot;        /* May be NULL. */
+    const char *package;        /* A .dwp file to try first; may be NULL. */
     struct messages *messages;
     struct store *store;           /* That of --symbols; may be NULL. */
     uint32_t supplies_tried;       /* Those that are no use to advise. */

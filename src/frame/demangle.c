@@ -68,10 +68,14 @@ static bool try_demangle(struct text name, int options, struct buffer *out)
     }
 }
 
-void demangle(struct buffer *out, const char *name, enum demangling how)
+bool demangle(struct buffer *out, const char *name, enum demangling how)
 {
     const struct text text = text_of(name);
-    if (how == DEMANGLE_NONE ||
-        !try_demangle(text, how == DEMANGLE_FULL ? DMGL_PARAMS : DMGL_NO_OPTS, out))
-        buffer_add(out, text);
+    struct text stem = text;
+    AUTO_FREE char *copy = text_drop(&stem, TEXT("@plt")) ? xstrndup(name, stem.size) : NULL;
+    const bool is_demangled = how != DEMANGLE_NONE &&
+                              try_demangle((struct text){copy ?: name, stem.size},
+                                           how == DEMANGLE_FULL ? DMGL_PARAMS : DMGL_NO_OPTS, out);
+    buffer_add(out, text_after(text, is_demangled ? stem.size : 0));
+    return is_demangled;
 }

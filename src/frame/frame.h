@@ -11,13 +11,14 @@
  * only once the batch is resolved. */
 #pragma once
 
-#include "base/base.h"
+#include "frame/demangle.h"
 
 #include <stdatomic.h>
 
 /* A name or a path as the run prints it. It is worked out once, and kept with the original. */
 struct spelling {
-    size_t size;
+    uint32_t size;
+    bool is_mangled; /* It was to be demangled, and could not be. */
     char data[];
 };
 
@@ -26,6 +27,20 @@ typedef _Atomic(const struct spelling *) spelling_memo;
 struct name {
     const char *text;
     spelling_memo memo;
+    const char *readable; /* If not NULL, what to print: see struct wording. */
+};
+
+/* How the run prints functions, for a source that is to get their names ready. A function goes by
+ * its qualified name, as in app::main::{lambda at 12:5}::operator(), if its linkage name cannot be
+ * demangled. Zeroed, it asks for none of that. */
+struct wording {
+    enum demangling demangling;
+    bool qualifies_plain_names; /* So does one that has no linkage name. */
+};
+
+/* Either may be NULL. */
+struct function_names {
+    const char *linkage, *plain;
 };
 
 /* A path in the pieces that DWARF gives. All but the name may be NULL. */
@@ -52,6 +67,7 @@ struct function {
     struct name *name; /* The linkage name, else the plain one; NULL if unreadable. */
     bool has_linkage_name;
     bool is_mangled_language;
+    bool is_qualified; /* That is what its name's `readable` is. */
 
     /* Only with DETAIL_DECLARATIONS. */
     struct name *plain_name;
@@ -104,6 +120,18 @@ struct local {
 
 struct locals {
     const struct local *items;
+    size_t count;
+};
+
+/* One with an address of its own. */
+struct variable {
+    uint64_t address;
+    struct place declaration;
+};
+
+/* In order of address. */
+struct variables {
+    const struct variable *items;
     size_t count;
 };
 

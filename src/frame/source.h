@@ -11,7 +11,10 @@ struct source_query {
     const uint64_t *addresses; /* The module's, in order and distinct; fewer than 2^32. */
     size_t count;
     struct location *locations; /* Receives one for each address. */
-    enum detail detail;         /* The same in every query. */
+
+    /* These two are the same in every query. */
+    enum detail detail;
+    struct wording wording;
 };
 
 /* The first thing found to be wrong with it. */
@@ -39,6 +42,8 @@ struct source_methods {
     /* The locals of one of its outermost frames, and of all that is inlined in that. */
     struct locals (*locals)(struct source *source, const struct frame *frame,
                             struct worker *worker);
+
+    struct variables (*variables)(struct source *source, struct worker *worker);
 
     /* Does some of what any query will need, and returns whether there was anything to do.
      * Unlike the others, it may run on another thread while a query does. */

@@ -3,12 +3,15 @@
 
 #include "frame/frame.h"
 
+/* Of a binding. */
+enum strength { STRENGTH_OTHER, STRENGTH_LOCAL, STRENGTH_WEAK, STRENGTH_GLOBAL };
+
 struct symbol {
-    struct name name;
     uint64_t address, size;
+    struct name name;
     const char *file; /* For a local symbol, the source file that the table names; or NULL. */
     uint8_t type;
-    uint8_t strength; /* Of its binding. */
+    uint8_t strength;
     bool is_local;    /* It is in the first part of the table. */
     bool has_section; /* It is not absolute, and its section is allocated. */
     uint8_t tag;      /* That its address had in the table. */

@@ -37,8 +37,8 @@ struct address_rules {
     /* For llvm-symbolizer. */
     const char *default_module; /* As a request would name it. */
     uint64_t adjustment;        /* To subtract from each. */
-    bool from_module_start;
-    bool is_hex; /* Even without 0x. */
+    bool keeps_tags;            /* In the top byte of the addresses of code. */
+    bool is_hex;                /* Even without 0x. */
 };
 
 /* What a reader has to work with. All of it outlasts the reader, which is never freed. */

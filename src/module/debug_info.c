@@ -1,6 +1,7 @@
 #include "module/debug_info.h"
 
 #include "dwarf/engine.h"
+#include "elf/relocations.h"
 #include "elf/sections_find.h"
 #include "elf/unpack.h"
 #include "find/search.h"
@@ -27,30 +28,48 @@ static uint64_t bias_between(const struct image *binary, const struct image *deb
     return debug_end ? debug_end - first_segment_end(binary) : 0;
 }
 
-/* libdwfl inflates every section that it knows, one after another, so it reads the DWARF only
- * where there are relocations to apply. FOUND has an image if that is in a separate file. */
+/* Puts a copy that can be written to in the place of the separate file, which is behind DESCRIPTOR.
+ * Returns NULL, or what went wrong. */
+static const char *make_writable(struct image *separate, int descriptor)
+{
+    struct image copy;
+    const int unpacked = unpack_sections(separate);
+    const char *problem =
+        image_map_copy(&copy, unpacked < 0 ? descriptor : unpacked,
+                       &(struct origin){separate->path, watch_stamp(separate->watch)});
+    if (unpacked >= 0)
+        close(unpacked);
+    if (!problem) {
+        image_close(separate);
+        *separate = copy;
+    }
+    return problem;
+}
+
+/* libdwfl has done what it can for the binary's own DWARF. FOUND has an image if that is in a
+ * separate file. */
 static void relocate(struct debug_info *info, const struct found *found)
 {
-    const struct binary *binary = info->binary;
-    const bool is_separate = found->image.elf;
-    const int unpacked = is_separate ? unpack_sections(&found->image) : -1;
-    uint64_t dwarf_bias = 0;
-    Elf *elf = NULL;
-    const char *problem = set_member_relocate(
-        binary->relocator, &binary->image, info->file,
-        unpacked < 0 && is_separate ? dup(found->descriptor) : unpacked, &elf, &dwarf_bias);
-    if (problem) {
+    const struct image *own = &info->binary->image;
+    struct set_member *member = info->binary->relocator;
+    const char *problem = NULL;
+    uint32_t unsupported = 0;
+    if (!found->image.elf) {
+        if (!member->is_relocated)
+            member->unsupported_relocation = relocations_apply(own, own);
+        member->is_relocated = true;
+        unsupported = member->unsupported_relocation;
+    } else if (!(problem = make_writable(&info->separate, found->descriptor))) {
+        unsupported = relocations_apply(&info->separate, own);
+    }
+    if (problem)
         message_error(info->finder->messages, "%s: %s", info->file->path, problem);
-        info->is_damaged = true;
-        return;
-    }
-    info->bias = binary->bias - dwarf_bias;
-    if (is_separate) {
-        struct image unrelocated = info->separate;
-        image_borrow(&info->separate, elf, unrelocated.path,
-                     &(struct origin){unrelocated.path, watch_stamp(unrelocated.watch)});
-        image_close(&unrelocated);
-    }
+    if (unsupported)
+        message_error(info->finder->messages,
+                      "%s: relocation type %u of machine %u is not supported; link it first",
+                      info->file->path, unsupported, own->header.e_machine);
+    info->is_damaged = problem || unsupported;
+    info->bias = info->binary->bias;
 }
 
 /* Sets the file and the bias. Returns whether there is DWARF to read. */
@@ -75,13 +94,13 @@ static bool attach_debug_file(struct debug_info *info)
     return has_dwarf && !info->is_damaged;
 }
 
-static enum code_fit fit_to_symbols(void *context, struct range range, enum code_kind kind,
-                                    struct worker *worker)
+static enum code_fit fit_to_symbols(void *context, struct range range,
+                                    const struct function_names *function, struct worker *worker)
 {
     struct debug_info *info = context;
     range.start -= info->bias;
     range.end -= info->bias;
-    return symbols_fit(debug_info_symbols(info, worker), range, kind);
+    return symbols_fit(debug_info_symbols(info, worker), range, function, &worker->scratch);
 }
 
 static struct code find_code(struct debug_info *info)
@@ -170,6 +189,14 @@ const struct symbols *debug_info_symbols(struct debug_info *info, struct worker 
             symbol_table_read(info->binary, info->file, info->bias, info->finder->messages,
                               shared_arena_part(&info->memory, worker), &worker->scratch);
     return info->symbol_table.symbols;
+}
+
+struct stubs debug_info_stubs(struct debug_info *info, struct worker *worker)
+{
+    if (!info->stubs.items)
+        info->stubs = stubs_read(info->binary, debug_info_symbols(info, worker),
+                                 shared_arena_part(&info->memory, worker), &worker->scratch);
+    return info->stubs;
 }
 
 const struct image *debug_info_changed_file(const struct debug_info *info,

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/shared_arena.h"
 #include "frame/source.h"
+#include "module/stubs.h"
 #include "module/symbol_names.h"
 #include "module/symbol_table.h"
 
@@ -26,6 +27,7 @@ struct debug_info {
 
     pthread_mutex_t symbols_lock;
     struct symbol_table symbol_table;
+    struct stubs stubs; /* Its items are NULL until they are asked for. */
     struct symbol_names *symbol_names[DEMANGLING_COUNT];
 };
 
@@ -39,6 +41,9 @@ bool debug_info_could_improve(struct debug_info *info);
 
 /* They are read on first need. Any thread may ask. */
 const struct symbols *debug_info_symbols(struct debug_info *info, struct worker *worker);
+
+/* So are they. One thread at a time may ask. */
+struct stubs debug_info_stubs(struct debug_info *info, struct worker *worker);
 
 /* The first of its own files that IS_INTACT denies, or NULL. Of split DWARF, it tries only the
  * files that are in use. Any thread may ask. */

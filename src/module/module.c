@@ -161,11 +161,9 @@ size_t module_watched_count(const struct module *module)
     return 1 + splits + (debug && debug->separate.elf) + (debug && debug->alternate.elf);
 }
 
-/* libdwfl keeps the debug file of a relocatable one, so that cannot be replaced either. */
 static bool is_beyond_repair(const struct module *module)
 {
-    return module->changed &&
-           (module->changed == &module->binary.image || module->binary.relocator);
+    return module->changed == &module->binary.image;
 }
 
 bool module_is_spoilt(struct module *module)
@@ -263,6 +261,17 @@ struct locals module_locals(struct module *module, const struct frame *frame, st
     return module->debug->source->methods->locals(module->debug->source, frame, worker);
 }
 
+struct place module_declaration(struct module *module, uint64_t address, struct worker *worker)
+{
+    assert(!module->is_consumed);
+    struct source *source = module->debug->source;
+    const struct variables all =
+        source ? source->methods->variables(source, worker) : (struct variables){0};
+    const size_t passed = COUNT_AT_MOST(all.items, all.count, address);
+    return passed && all.items[passed - 1].address == address ? all.items[passed - 1].declaration
+                                                              : (struct place){0};
+}
+
 bool module_anticipate(struct module *module)
 {
     struct source *source = module->debug->source;
@@ -290,6 +299,19 @@ bool module_has_read_symbols(const struct module *module)
 const struct symbols *module_symbols(struct module *module, struct worker *worker)
 {
     return debug_info_symbols(module->debug, worker);
+}
+
+void module_name_stubs(struct module *module, const uint64_t *addresses, size_t count,
+                       struct symbol **symbols, struct worker *worker)
+{
+    const struct layout *layout = &module->binary.layout;
+    for (size_t i = 0, end = 0; i < count; i = end) {
+        const struct placed_section *section = layout_find(layout, addresses[i]);
+        end = MAX(i + 1, section ? COUNT_BELOW(addresses, count, section->end) : 0);
+        for (size_t at = i; stubs_are_in(section) && at < end; at++)
+            symbols[at] =
+                stubs_find(debug_info_stubs(module->debug, worker), addresses[at]) ?: symbols[at];
+    }
 }
 
 const struct symbol_names *module_symbol_names(struct module *module, enum demangling how)

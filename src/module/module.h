@@ -6,7 +6,7 @@
  *       binary         the main file, its layout and its instructions, and
  *       debug_info     the rest: debug files, the source, split_files, and the symbols
  *                      (symbol_table reads them, symbols finds them by address, symbol_names
- *                      by name)
+ *                      by name, and stubs adds those of the PLT)
  *     module_set     what only libdwfl can load
  *
  * A module's addresses are link-time ones, as `-e` takes them; a relocatable file has its sections
@@ -101,6 +101,9 @@ void module_consume(struct module *module, const struct source_query *query, str
 struct locals module_locals(struct module *module, const struct frame *frame,
                             struct worker *worker);
 
+/* Where the variable is declared that starts at ADDRESS. One thread at a time may ask. */
+struct place module_declaration(struct module *module, uint64_t address, struct worker *worker);
+
 /* Starts on what any query will need. It may run on another thread, beside any of these
  * functions. Returns whether there was anything to do. */
 bool module_anticipate(struct module *module);
@@ -110,6 +113,10 @@ void module_report_damage(struct module *module);
 
 bool module_has_read_symbols(const struct module *module);
 const struct symbols *module_symbols(struct module *module, struct worker *worker);
+
+/* Of COUNT addresses in order, gives those in a stub of the PLT its name as their symbol. */
+void module_name_stubs(struct module *module, const uint64_t *addresses, size_t count,
+                       struct symbol **symbols, struct worker *worker);
 
 const struct symbol_names *module_symbol_names(struct module *module, enum demangling how);
 

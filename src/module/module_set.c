@@ -1,13 +1,11 @@
 #include "module/module_set.h"
 
 #include "base/console.h"
-#include "elf/relocations.h"
 #include "find/search.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -69,42 +67,27 @@ static int find_main_file(Dwfl_Module *handle, void **userdata, const char *name
     return -1;
 }
 
-static int offer_debug_file(Dwfl_Module *handle, void **userdata, const char *name, Dwarf_Addr base,
-                            const char *file_name, const char *link, GElf_Word crc, char **path)
+int module_set_find_no_debug_file(Dwfl_Module *handle, void **userdata, const char *name,
+                                  Dwarf_Addr base, const char *file_name, const char *link,
+                                  GElf_Word crc, char **path)
 {
-    (void)handle, (void)name, (void)base, (void)file_name, (void)link, (void)crc, (void)path;
-    /* A second call would be for a dwz file, which we find by ourselves. */
-    struct set_member *member = *userdata;
-    const int descriptor = member ? member->debug_descriptor : -1;
-    if (member)
-        member->debug_descriptor = -1;
+    (void)handle, (void)userdata, (void)name, (void)base, (void)file_name, (void)link, (void)crc;
+    (void)path;
     errno = 0;
-    return descriptor;
-}
-
-/* libdwfl's own callback for this counts through all the sections for each one. */
-static int section_address(Dwfl_Module *handle, void **userdata, const char *name, Dwarf_Addr base,
-                           const char *section, GElf_Word index, const GElf_Shdr *header,
-                           Dwarf_Addr *address)
-{
-    const struct set_member *member = *userdata;
-    if (!member || index >= member->debug_section_count)
-        return dwfl_offline_section_address(handle, userdata, name, base, section, index, header,
-                                            address);
-    *address = member->debug_addresses[index];
-    return 0;
+    return -1;
 }
 
 struct module_set *module_set_begin(struct finder *finder, set_file_finder *find_file,
                                     const struct origin *container)
 {
-    struct module_set *set = MEMORY_NEW(
-        struct module_set, finder,
-        {find_main_file, offer_debug_file, section_address, (char **)&finder->debuginfo_path},
-        .lock = PTHREAD_MUTEX_INITIALIZER, .find_file = find_file,
-        .container = {xstrdup(container ? container->path : ""),
-                      container ? container->stamp : (struct file_stamp){0}},
-        .container_descriptor = -1);
+    struct module_set *set =
+        MEMORY_NEW(struct module_set, finder,
+                   {find_main_file, module_set_find_no_debug_file, dwfl_offline_section_address,
+                    (char **)&finder->debuginfo_path},
+                   .lock = PTHREAD_MUTEX_INITIALIZER, .find_file = find_file,
+                   .container = {xstrdup(container ? container->path : ""),
+                                 container ? container->stamp : (struct file_stamp){0}},
+                   .container_descriptor = -1);
     if (!(set->handle = dwfl_begin(&set->callbacks)))
         fatal("out of memory");
     return set;
@@ -135,7 +118,7 @@ static int add_member(Dwfl_Module *handle, void **userdata, const char *name, Dw
     struct module_set *set = context;
     if (set->members) {
         struct set_member *member = *userdata = &set->members[set->count];
-        *member = (struct set_member){set, handle, name, base, .debug_descriptor = -1};
+        *member = (struct set_member){set, handle, name, .low = base};
         dwfl_module_info(handle, NULL, NULL, &member->high, NULL, NULL, NULL, NULL);
         /* By the time that it is needed, the file may be another build. */
         if (!set->is_offline)
@@ -243,62 +226,4 @@ bool set_member_load(struct set_member *member, struct image *image)
 bool set_member_is_dumped(const struct set_member *member)
 {
     return !member->set->find_file && !member->has_failed && !path_of(member);
-}
-
-/* For the caller to free: the address of each section of DEBUG, whose allocated sections stand
- * for those of BINARY, in order. */
-static uint64_t *match_sections(const struct image *binary, const struct image *debug,
-                                size_t *count)
-{
-    elf_getshdrnum(debug->elf, count);
-    uint64_t *addresses = xcalloc(*count, sizeof *addresses);
-    struct image_section ours = {0};
-    for (struct image_section theirs = {0}; image_next_section(debug, &theirs);) {
-        if (!(theirs.header.sh_flags & SHF_ALLOC))
-            continue;
-        while (image_next_section(binary, &ours) && !(ours.header.sh_flags & SHF_ALLOC)) {
-        }
-        if (!ours.handle)
-            break;
-        addresses[elf_ndxscn(theirs.handle)] = ours.header.sh_addr;
-    }
-    return addresses;
-}
-
-/* Returns NULL, or what is wrong. The string is the member's. */
-static const char *finish_relocating(struct set_member *member, Elf *elf, const uint64_t *addresses)
-{
-    struct image image = {.elf = elf};
-    gelf_getehdr(elf, &image.header);
-    uint32_t type = 0;
-    if (!member->is_relocated && !relocations_finish(&image, addresses, &type))
-        snprintf(member->problem, sizeof member->problem,
-                 "relocation type %u of machine %u is not supported; link it first", type,
-                 image.header.e_machine);
-    member->is_relocated = true;
-    return *member->problem ? member->problem : NULL;
-}
-
-const char *set_member_relocate(struct set_member *member, const struct image *binary,
-                                const struct image *debug, int descriptor, Elf **elf,
-                                uint64_t *dwarf_bias)
-{
-    size_t count = 0;
-    AUTO_FREE uint64_t *addresses = match_sections(binary, debug, &count);
-    member->debug_descriptor = descriptor;
-    member->debug_addresses = addresses;
-    member->debug_section_count = descriptor < 0 ? 0 : count;
-    Dwarf *dwarf = dwfl_module_getdwarf(member->handle, dwarf_bias);
-    if (member->debug_descriptor >= 0)
-        close(member->debug_descriptor);
-    member->debug_descriptor = -1;
-    member->debug_section_count = 0;
-    if (!dwarf)
-        return dwfl_errmsg(-1);
-
-    size_t found_count = 0;
-    *elf = dwarf_getelf(dwarf);
-    elf_getshdrnum(*elf, &found_count);
-    return found_count == count ? finish_relocating(member, *elf, addresses)
-                                : "changed while it was in use";
 }

@@ -15,16 +15,15 @@ struct set_member {
     uint64_t low, high; /* As libdwfl has laid it out, */
     uint64_t bias;      /* and once it is loaded, how far that is from its own addresses. */
 
+    /* Whether the relocations that libdwfl has left in its file have been tried, and how that went.
+     */
+    bool is_relocated;
+    uint32_t unsupported_relocation;
+
     /* The rest is for this file. */
     struct file_stamp stamp; /* Of its file when the set was made; zero if that was not known. */
     struct image found;
-    bool has_failed, is_relocated;
-    char problem[80]; /* With relocating it. */
-
-    /* For libdwfl to ask for, while it relocates a debug file. */
-    int debug_descriptor;
-    const uint64_t *debug_addresses;
-    size_t debug_section_count;
+    bool has_failed;
 };
 
 typedef typeof(dwfl_linux_proc_find_elf) set_file_finder;
@@ -72,9 +71,5 @@ bool set_member_is_dumped(const struct set_member *member);
 /* As far as the set knows it; else empty. */
 struct text set_member_build_id(const struct set_member *member);
 
-/* Relocates the DWARF of a relocatable MEMBER, whose file is BINARY: its own, or if DESCRIPTOR is
- * not -1, that in the file DEBUG. Takes DESCRIPTOR over. Sets *ELF to the file and returns NULL,
- * or returns what is wrong. */
-const char *set_member_relocate(struct set_member *member, const struct image *binary,
-                                const struct image *debug, int descriptor, Elf **elf,
-                                uint64_t *dwarf_bias);
+/* A callback for libdwfl, which is never to read a debug file. */
+typeof(dwfl_standard_find_debuginfo) module_set_find_no_debug_file;

@@ -5,6 +5,7 @@
 #include "find/sysroot.h"
 
 enum candidate {
+    NAMED_PACKAGE,
     PACKAGE_OF_MAIN,
     PACKAGE_OF_DEBUG,
     BESIDE_DEBUG,
@@ -47,6 +48,8 @@ static char *join(const char *directory, const char *name)
 static char *candidate_path(const struct split_files *files, enum candidate candidate,
                             const struct split_search *wanted)
 {
+    if (candidate == NAMED_PACKAGE)
+        return xstrdup(files->finder->package ?: "");
     if (candidate <= PACKAGE_OF_DEBUG) {
         const char *path = candidate == PACKAGE_OF_MAIN ? files->binary_path : files->debug_path;
         AUTO_FREE char *real = realpath(path, NULL);

@@ -32,7 +32,10 @@ static void take_tag_off(struct symbol *symbol, const struct layout *layout)
 
 static uint8_t strength_of(uint8_t binding)
 {
-    return binding == STB_GLOBAL ? 3 : binding == STB_WEAK ? 2 : binding == STB_LOCAL;
+    return binding == STB_GLOBAL  ? STRENGTH_GLOBAL
+           : binding == STB_WEAK  ? STRENGTH_WEAK
+           : binding == STB_LOCAL ? STRENGTH_LOCAL
+                                  : STRENGTH_OTHER;
 }
 
 /* On 64-bit PowerPC's first ABI, a function's symbol is that of a descriptor in .opd, which
@@ -143,20 +146,12 @@ static int offer_image(Dwfl_Module *handle, void **userdata, const char *name, D
     return -1;
 }
 
-static int offer_nothing(Dwfl_Module *handle, void **userdata, const char *name, Dwarf_Addr base,
-                         const char *file_name, const char *link, GElf_Word crc, char **path)
-{
-    (void)handle, (void)userdata, (void)name, (void)base, (void)file_name, (void)link, (void)crc;
-    (void)path;
-    errno = 0;
-    return -1;
-}
-
 /* Shows IMAGE to libdwfl as a module by itself, about BIAS from its own addresses. Unlike a
  * member of a set, that needs no descriptor and no lock, and can be closed. */
 static Dwfl_Module *present(const struct image *image, uint64_t bias, Dwfl **owner)
 {
-    static const Dwfl_Callbacks callbacks = {offer_image, offer_nothing, NULL, NULL};
+    static const Dwfl_Callbacks callbacks = {offer_image, module_set_find_no_debug_file, NULL,
+                                             NULL};
     const uint64_t start = image_first_page(image) + bias;
     *owner = dwfl_begin(&callbacks);
     Dwfl_Module *handle = *owner ? dwfl_report_module(*owner, image->path, start, start + 1) : NULL;

@@ -1,5 +1,8 @@
 #include "module/symbols.h"
 
+#include "frame/demangle.h"
+
+#include <ctype.h>
 #include <sys/param.h>
 
 /* Positions in `sorted` count from 1, so that 0 can mean none. */
@@ -37,6 +40,18 @@ struct symbols *symbols_index(struct symbol *all, size_t count, const struct lay
 static size_t position_of(const struct symbols *symbols, uint64_t address)
 {
     return COUNT_AT_MOST(symbols->sorted + 1, symbols->count, address);
+}
+
+const struct symbol *symbols_find_indirect(const struct symbols *symbols, uint64_t address)
+{
+    const struct symbol *best = NULL;
+    for (size_t position = position_of(symbols, address);
+         position && symbols->sorted[position].address == address; position--) {
+        const struct symbol *symbol = &symbols->all[symbols->sorted[position].symbol];
+        if (symbol->type == STT_GNU_IFUNC && (!best || symbol->strength >= best->strength))
+            best = symbol;
+    }
+    return best;
 }
 
 uint64_t symbols_next_address(const struct symbols *symbols, uint64_t address)
@@ -145,33 +160,61 @@ static bool is_inside_symbol(const struct symbols *symbols, uint64_t address)
     return address > 0 && symbols->sorted[position_of(symbols, address - 1)].end > address;
 }
 
-enum code_fit symbols_fit(const struct symbols *symbols, struct range range, enum code_kind kind)
+/* Whether SYMBOL is that of FUNCTION, or of a part or a clone of it, such as work.cold. */
+static bool is_symbol_of(const struct symbol *symbol, const struct function_names *function,
+                         struct arena *scratch)
 {
-    bool has_function = false, has_label = symbols->count == 0;
+    struct text rest = text_of(symbol->name.text);
+    if (text_take(&rest, text_of(function->linkage ?: function->plain)) &&
+        (rest.size == 0 || strchr(".@", rest.data[0])))
+        return true;
+    if (function->linkage)
+        return false;
+
+    /* GCC gives no linkage name to what only its own unit can call. The demangler spells template
+     * arguments in its own way. */
+    ARENA_SCOPE(scratch);
+    struct buffer demangled = {.arena = scratch};
+    const struct text name = {function->plain, strcspn(function->plain, "< ")};
+    if (!demangle(&demangled, symbol->name.text, DEMANGLE_BARE))
+        return false;
+    buffer_add_char(&demangled, '\0');
+    for (const char *at = demangled.items; name.size && (at = text_find(text_of(at), name)); at++)
+        if ((at == demangled.items || at[-1] == ':') && !isalnum((uint8_t)at[name.size]) &&
+            !strchr("_:", at[name.size] ?: ' '))
+            return true;
+    return false;
+}
+
+/* Real code neither starts nor ends in the middle of a function. And at address 0, where
+ * tombstones are, it takes more: with no symbol of code there, as where a vector table is, or with
+ * only another function's, the range is not what is there. */
+enum code_fit symbols_fit(const struct symbols *symbols, struct range range,
+                          const struct function_names *function, struct arena *scratch)
+{
+    if (symbols->count == 0)
+        return FIT_POSSIBLE;
+    enum code_fit fit = FIT_NONE;
+    const bool is_named = function && (function->linkage || function->plain);
+    const bool ends_well = !is_inside_symbol(symbols, range.end);
+    const struct placed_section *section = layout_find(symbols->layout, range.start);
+    const bool ends_at_edge =
+        section && (range.end == section->end ||
+                    symbols->sorted[position_of(symbols, range.end)].address == range.end);
     for (size_t position = position_of(symbols, range.start);
          position && symbols->sorted[position].address == range.start; position--) {
         const struct symbol *symbol = &symbols->all[symbols->sorted[position].symbol];
-        if (!symbol->has_section || symbol->type == STT_OBJECT)
+        const bool has_size = symbol->size == range.end - range.start;
+        const bool may_start =
+            ends_well && section && range.end <= section->end && (!function || symbol->size == 0);
+        if (!symbol->has_section || symbol->type == STT_OBJECT || !(has_size || may_start))
             continue;
-        if (symbol->size == range.end - range.start)
-            return FIT_EXACT;
-        has_function |= symbol->size > 0;
-        has_label |= symbol->size == 0;
+        if (!is_named)
+            fit =
+                MIN(fit, has_size || (range.start == 0 && ends_at_edge) ? FIT_EXACT : FIT_POSSIBLE);
+        else if (is_symbol_of(symbol, function, scratch))
+            fit = MIN(fit, symbol->strength == STRENGTH_WEAK ? FIT_WEAK_NAME : FIT_NAME);
     }
-    /* Real code neither starts nor ends in the middle of a function. */
-    if (is_inside_symbol(symbols, range.end) ||
-        (!has_function && !has_label && is_inside_symbol(symbols, range.start)))
-        return FIT_NONE;
-    if (range.start > 0)
-        return FIT_POSSIBLE;
-
-    /* At address 0, where tombstones are, it takes more. A function there has another size, or
-     * this range would have fitted exactly, so only a run of whole functions can start with it.
-     * A label without a size can start anything that ends by the next symbol. With neither,
-     * as where a vector table is at 0, no code is there. */
-    const struct placed_section *section = layout_find(symbols->layout, 0);
-    const bool is_possible =
-        (has_function ? kind == CODE_SECTION : has_label) && section && range.end <= section->end &&
-        (kind == CODE_SECTION || symbols_next_address(symbols, 0) >= range.end);
-    return is_possible ? FIT_POSSIBLE : FIT_NONE;
+    const bool is_clear = range.start > 0 && ends_well && !is_inside_symbol(symbols, range.start);
+    return is_clear ? MIN(fit, FIT_POSSIBLE) : fit;
 }

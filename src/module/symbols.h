@@ -24,11 +24,15 @@ struct symbols *symbols_index(struct symbol *all, size_t count, const struct lay
 void symbols_find_all(const struct symbols *symbols, const uint64_t *addresses, size_t count,
                       struct symbol **found, struct arena *scratch);
 
+/* The most public of the indirect functions whose resolver is at ADDRESS, or NULL. */
+const struct symbol *symbols_find_indirect(const struct symbols *symbols, uint64_t address);
+
 /* The address of the first symbol above ADDRESS; UINT64_MAX if there is none. */
 uint64_t symbols_next_address(const struct symbols *symbols, uint64_t address);
 
 /* The same, of those that the kernel keeps. */
 uint64_t symbols_next_in_kallsyms(const struct symbols *symbols, uint64_t address);
 
-/* How well the symbols bear out that RANGE is code of that KIND. */
-enum code_fit symbols_fit(const struct symbols *symbols, struct range range, enum code_kind kind);
+/* How well the symbols bear out that RANGE is that FUNCTION; or if that is NULL, code. */
+enum code_fit symbols_fit(const struct symbols *symbols, struct range range,
+                          const struct function_names *function, struct arena *scratch);

@@ -7,7 +7,7 @@ static void write_frame(struct json *json, const struct answer *answer, const st
 {
     const struct function *function = level->frame ? level->frame->function : NULL;
     json_open(json, NULL, '{');
-    json_name(json, "function", level_name(answer, level, NAME_AS_SOURCE));
+    json_name(json, "function", readable_level_name(json->printer, answer, level, NAME_AS_SOURCE));
     json_string(json, "linkage_name",
                 function && function->has_linkage_name ? function->name->text : NULL);
     json_file(json, "file", level->place.file);

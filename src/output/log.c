@@ -26,7 +26,7 @@ static void print_levels(const struct printer *printer, const struct answer *ans
             BUFFER_ADD(out, ": ");
         }
         paint(printer, TEXT(FUNCTION_COLOUR));
-        print_name(printer, level_name(answer, &level, NAME_AS_LINKER));
+        print_name(printer, readable_level_name(printer, answer, &level, NAME_AS_LINKER));
         paint(printer, TEXT(NO_COLOUR));
         if (place_is_known(level.place)) {
             BUFFER_ADD(out, " at ");

@@ -41,7 +41,7 @@ static void print_own_line(const struct printer *printer, struct text line, cons
                                    (size_t)(text_end(site->blank) - site->address.data));
         blank += site->blank.data - site->address.data;
         buffer_add(printer->out, text_between(line.data, blank));
-        print_name(printer, level_name(answer, &level, NAME_AS_SYMBOL));
+        print_name(printer, readable_level_name(printer, answer, &level, NAME_AS_SYMBOL));
         print_offset(printer, site, answer);
         line = text_between(blank + site->blank.size, text_end(line));
     }

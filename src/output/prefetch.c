@@ -58,7 +58,7 @@ void prefetch_group(const struct batch *batch, size_t first)
         const struct answer answer = request_answer(batch, &requests[i]);
         fetch(answer.location->frame, offsetof(struct frame, function));
         fetch(answer.location->place.file, offsetof(struct source_file, directory));
-        fetch(answer.symbol, offsetof(struct symbol, size));
+        fetch(answer.symbol, offsetof(struct symbol, file));
         frames[frame_count] = answer.location->frame;
         frame_count += frames[frame_count] != NULL;
     }

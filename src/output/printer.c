@@ -16,7 +16,7 @@ static bool is_too_long(const struct printer *printer, const char *text)
 /* Escapes RAW, which is in the scratch arena, into the module's memory. Two threads may
  * both spell a name, and either result will do. */
 static const struct spelling *keep(const struct printer *printer, const struct buffer *raw,
-                                   spelling_memo *memo)
+                                   spelling_memo *memo, bool is_mangled)
 {
     struct buffer escaped = {.arena = raw->arena};
     VECTOR_RESERVE(escaped.arena, &escaped, raw->count + 1);
@@ -24,7 +24,8 @@ static const struct spelling *keep(const struct printer *printer, const struct b
     printer->escape(&escaped, raw->count ? buffer_text(raw) : TEXT("??"));
     struct spelling *spelling = arena_allocate(request_arena(printer->request, printer->worker),
                                                sizeof *spelling + escaped.count);
-    spelling->size = escaped.count;
+    spelling->size = (uint32_t)escaped.count;
+    spelling->is_mangled = is_mangled;
     memcpy(spelling->data, escaped.items, escaped.count);
     atomic_store_explicit(memo, spelling, memory_order_release);
     return spelling;
@@ -41,9 +42,21 @@ const struct spelling *spell_name(const struct printer *printer, struct name *na
 {
     ARENA_SCOPE(&printer->worker->scratch);
     struct buffer raw = scratch_buffer(printer);
-    if (!is_too_long(printer, name->text))
-        demangle(&raw, name->text, printer->style->demangling);
-    return keep(printer, &raw, &name->memo);
+    const enum demangling how = name->readable ? DEMANGLE_NONE : printer->style->demangling;
+    const char *text = name->readable ?: name->text;
+    const bool is_unchanged = !is_too_long(printer, text) && !demangle(&raw, text, how);
+    return keep(printer, &raw, &name->memo,
+                is_unchanged && how != DEMANGLE_NONE && name_looks_mangled(text));
+}
+
+struct name *readable_level_name(const struct printer *printer, const struct answer *answer,
+                                 const struct level *level, enum name_rule rule)
+{
+    struct name *name = level_name(answer, level, rule);
+    const bool has_other = name == answer_symbol_name(answer) && level->frame && level->frame->name;
+    return name && has_other && (name->memo ?: spell_name(printer, name))->is_mangled
+               ? level->frame->name
+               : name;
 }
 
 const struct spelling *spell_file(const struct printer *printer, struct source_file *file)
@@ -53,21 +66,33 @@ const struct spelling *spell_file(const struct printer *printer, struct source_f
     if (!is_too_long(printer, file->name) && !is_too_long(printer, file->directory) &&
         !is_too_long(printer, file->unit_directory))
         path_add(&raw, file, file->unit_directory, printer->style);
-    return keep(printer, &raw, &file->memo);
+    return keep(printer, &raw, &file->memo, false);
+}
+
+static void print_path(const struct printer *printer, const struct source_file *file,
+                       const char *base, const struct style *style)
+{
+    ARENA_SCOPE(&printer->worker->scratch);
+    struct buffer raw = scratch_buffer(printer);
+    path_add(&raw, file, base, style);
+    printer->escape(printer->out, buffer_text(&raw));
 }
 
 void print_file_from(const struct printer *printer, struct source_file *file, const char *base)
 {
     const char *usual = file->unit_directory;
-    if (base == usual || is_too_long(printer, base) ||
-        (base && usual && strcmp(base, usual) == 0)) {
+    if (base == usual || is_too_long(printer, base) || (base && usual && strcmp(base, usual) == 0))
         print_file(printer, file);
-        return;
-    }
-    ARENA_SCOPE(&printer->worker->scratch);
-    struct buffer raw = scratch_buffer(printer);
-    path_add(&raw, file, base, printer->style);
-    printer->escape(printer->out, buffer_text(&raw));
+    else
+        print_path(printer, file, base, printer->style);
+}
+
+void print_whole_path(const struct printer *printer, struct source_file *file)
+{
+    if (printer->style->paths == PATH_REAL)
+        print_file(printer, file);
+    else
+        print_path(printer, file, file->unit_directory, &(struct style){.paths = PATH_REAL});
 }
 
 void print_line_and_column(const struct printer *printer, struct place place)

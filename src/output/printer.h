@@ -27,6 +27,10 @@ static inline struct answer printer_answer(struct printer *printer, const struct
 const struct spelling *spell_name(const struct printer *printer, struct name *name);
 const struct spelling *spell_file(const struct printer *printer, struct source_file *file);
 
+/* As level_name, except that a symbol that cannot be demangled gives way to the function. */
+struct name *readable_level_name(const struct printer *printer, const struct answer *answer,
+                                 const struct level *level, enum name_rule rule);
+
 static inline void print_spelling(const struct printer *printer, const struct spelling *spelling)
 {
     buffer_add(printer->out, (struct text){spelling->data, spelling->size});
@@ -51,6 +55,9 @@ static inline void print_file(const struct printer *printer, struct source_file 
 
 /* The path of FILE from another BASE than its unit's directory. */
 void print_file_from(const struct printer *printer, struct source_file *file, const char *base);
+
+/* The path of FILE, however the style would shorten it. */
+void print_whole_path(const struct printer *printer, struct source_file *file);
 
 /* ":LINE", and ":COLUMN" unless that is 0. */
 void print_line_and_column(const struct printer *printer, struct place place);

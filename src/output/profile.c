@@ -27,13 +27,16 @@ static struct text without_parameters(struct text name)
     return name;
 }
 
-/* The outermost level goes by the input's name for it, else by ours, else by its module. */
+/* The outermost level goes by the input's name for it; if that is absent or mangled, by ours; else
+ * by its module. */
 static void print_level_name(const struct printer *printer, const struct site *site,
                              const struct answer *answer, const struct level *level)
 {
     const bool is_known = level->frame || answer_names_function(answer);
-    struct name *name = is_known ? level_name(answer, level, NAME_AS_LINKER) : NULL;
-    if (!level_is_inlined(level) && site->symbol.size) {
+    struct name *name =
+        is_known ? readable_level_name(printer, answer, level, NAME_AS_LINKER) : NULL;
+    const bool is_mangled = name && site->symbol.size > 2 && name_looks_mangled(site->symbol.data);
+    if (!level_is_inlined(level) && site->symbol.size && !is_mangled) {
         printer->escape(printer->out, without_parameters(site->symbol));
     } else if (level_is_inlined(level) || name) {
         print_name(printer, name);

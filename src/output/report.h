@@ -1,6 +1,6 @@
 /* output/: reports, which turn a resolved batch into text. They see nothing below resolve/.
  *
- *     eu, gnu, llvm, json    a record for each request
+ *     eu, gnu, llvm, json    a record for each request (and llvm_json; llvm_reply serves both)
  *     perf, log              the input again, with its frames' answers added
  *     folded                 a profile: the stacks of the whole input, summed
  *
@@ -30,9 +30,9 @@ extern const struct report eu_report, gnu_report, llvm_report, llvm_json_report,
 extern const struct report perf_report, log_report;
 extern const struct report folded_report;
 
-/* For a report that needs functions and symbols, whatever the style. */
+/* For our own formats, which have every function and symbol, under the best names. */
 static inline struct needs needs_all_names(const struct style *style)
 {
-    (void)style;
-    return (struct needs){DETAIL_FRAMES, .symbols = true};
+    return (struct needs){DETAIL_FRAMES, .symbols = true, .stubs = true,
+                          .wording = {style->demangling, .qualifies_plain_names = true}};
 }

@@ -29,7 +29,7 @@ struct style {
         bool flags, symbols, symbol_sections;
     } eu;
     struct {
-        bool plain_names, gnu_places, in_array;
+        bool plain_names, gnu_places, in_array, is_verbose, ignores_symbols, keeps_tags;
     } llvm;
 
     /* What is added to a stack. */

@@ -21,10 +21,10 @@ enum miss request_miss(const struct batch *batch, const struct request *request)
 /* As in JSON: "no-module", say. */
 const char *miss_name(enum miss miss);
 
-/* For a request that has asked for them. */
-static inline struct locals request_locals(const struct batch *batch, const struct request *request)
+/* For a request that has asked for it. */
+static inline struct extra request_extra(const struct batch *batch, const struct request *request)
 {
-    return batch->locals ? batch->locals[request->slot] : (struct locals){0};
+    return batch->extras ? batch->extras[request->slot] : (struct extra){0};
 }
 
 /* The name of the section that its address is in, or NULL. */

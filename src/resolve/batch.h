@@ -29,14 +29,21 @@ struct request {
 /* What the report needs. */
 struct needs {
     enum detail detail;
-    bool symbols;
+    bool symbols, stubs;
+    struct wording wording;
+};
+
+/* The answers to the other questions. */
+struct extra {
+    struct locals locals;
+    struct place declaration;
 };
 
 /* One module's part of the batch. */
 struct group {
     struct module *module;
     size_t first, count; /* Of its slots. */
-    bool asks_locals;
+    bool asks_locals, asks_data;
     bool is_redone; /* A debug file of the module's has changed, and has been sought again. */
     bool is_lost;   /* A file has changed, and that was no help. */
 };
@@ -68,7 +75,7 @@ struct batch {
     const uint64_t *addresses;
     struct location *locations;
     struct symbol **symbols;
-    struct locals *locals; /* NULL unless some are asked for. */
+    struct extra *extras; /* NULL unless anything but code is asked for. */
 };
 
 void batch_init(struct batch *batch, struct needs needs, struct catalog *catalog);
@@ -112,6 +119,8 @@ static inline void batch_set_question(struct batch *batch, struct request *reque
     request->question = (uint8_t)question;
     if (question == ASK_LOCALS && request->slot)
         batch->groups.items[request->slot - 1].asks_locals = true;
+    if (question == ASK_DATA && request->slot)
+        batch->groups.items[request->slot - 1].asks_data = true;
 }
 
 /* Gives SITE, which must last as long as the batch, its number; and unless its PLACEMENT is NULL,

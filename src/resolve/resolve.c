@@ -1,6 +1,7 @@
 #include "resolve/resolve.h"
 
 #include "module/catalog.h"
+#include "resolve/answers.h"
 
 #include <sys/param.h>
 
@@ -61,13 +62,19 @@ static const uint64_t *deduplicate(struct batch *batch, struct arena *scratch)
     return addresses;
 }
 
+static bool asks_extras(const struct group *group)
+{
+    return group->asks_locals || group->asks_data;
+}
+
 static void find_locations(const struct resolution *resolution, struct worker *worker)
 {
     const struct batch *batch = resolution->batch;
     const struct group *group = resolution->group;
     const struct source_query query = {resolution->batch->addresses + group->first, group->count,
-                                       batch->locations + group->first, batch->needs.detail};
-    (batch->is_last && !group->asks_locals ? module_consume : module_locate)(group->module, &query,
+                                       batch->locations + group->first, batch->needs.detail,
+                                       batch->needs.wording};
+    (batch->is_last && !asks_extras(group) ? module_consume : module_locate)(group->module, &query,
                                                                              worker);
 }
 
@@ -101,6 +108,9 @@ static void resolve_group(void *context, size_t index, struct worker *worker)
         find_locations(&own, worker);
         find_symbols(&own, worker);
     }
+    if (own.batch->needs.stubs)
+        module_name_stubs(group->module, own.batch->addresses + group->first, group->count,
+                          own.batch->symbols + group->first, worker);
 }
 
 static void lose(struct batch *batch, struct group *group)
@@ -111,22 +121,28 @@ static void lose(struct batch *batch, struct group *group)
     for (size_t slot = group->first; slot < group->first + group->count; slot++) {
         batch->locations[slot] = (struct location){.damaged = true};
         batch->symbols[slot] = NULL;
-        if (batch->locals)
-            batch->locals[slot] = (struct locals){0};
+        if (batch->extras)
+            batch->extras[slot] = (struct extra){0};
     }
 }
 
 /* For the requests to one MODULE, or to all if that is NULL. */
-static void find_locals(struct batch *batch, const struct module *module)
+static void find_extras(struct batch *batch, const struct module *module)
 {
     for (size_t i = 0; i < batch->requests.count; i++) {
         const struct request *request = &batch->requests.items[i];
-        const struct answer answer = {.location = &batch->locations[request->slot]};
-        if (request->question != ASK_LOCALS || (module && ref_module(request->ref) != module))
+        struct module *own = ref_module(request->ref);
+        const struct answer answer = request_answer(batch, request);
+        if (!request->slot || answer.location->damaged || (module && own != module))
             continue;
+        struct extra *extra = &batch->extras[request->slot];
         const struct frame *frame = level_last(&answer).frame;
-        batch->locals[request->slot] =
-            frame ? module_locals(request->ref->module, frame, batch->worker) : (struct locals){0};
+        if (request->question == ASK_LOCALS)
+            extra->locals = frame ? module_locals(own, frame, batch->worker) : (struct locals){0};
+        else if (request->question == ASK_DATA)
+            extra->declaration = module_declaration(
+                own, answer.symbol && answer.symbol->size ? answer.symbol->address : answer.address,
+                batch->worker);
     }
 }
 
@@ -140,16 +156,16 @@ void batch_resolve(struct batch *batch)
     batch->symbols[0] = NULL;
 
     struct group *const groups = batch->groups.items;
-    bool asks_locals = false;
+    bool has_extras = false;
     for (size_t i = 0; i < batch->groups.count; i++) {
-        asks_locals |= groups[i].asks_locals;
+        has_extras |= asks_extras(&groups[i]);
         if (!module_prepare(groups[i].module))
             lose(batch, &groups[i]);
     }
     pool_for(batch->worker, batch->groups.count, resolve_group, &resolution);
-    if (asks_locals) {
-        batch->locals = ARENA_ZEROS(&batch->arena, struct locals, batch->slot_count);
-        find_locals(batch, NULL);
+    if (has_extras) {
+        batch->extras = ARENA_ZEROS(&batch->arena, struct extra, batch->slot_count);
+        find_extras(batch, NULL);
     }
     for (size_t i = 0; i < batch->groups.count; i++)
         if (!groups[i].is_lost)
@@ -185,8 +201,10 @@ static bool redo(struct batch *batch, size_t index)
         return false;
     group->is_redone = true;
     resolve_group(&(struct resolution){batch, NULL}, index, batch->worker);
-    if (group->asks_locals)
-        find_locals(batch, group->module);
+    if (asks_extras(group)) {
+        memset(batch->extras + group->first, 0, group->count * sizeof *batch->extras);
+        find_extras(batch, group->module);
+    }
     module_report_damage(group->module);
     return true;
 }

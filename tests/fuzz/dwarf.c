@@ -3,7 +3,13 @@
 #include "dwarf/engine.h"
 #include "harness.h"
 
-enum { BIG_ENDIAN_FLAG = 1, CODE_AT_ZERO_FLAG = 2, DETAIL_SHIFT = 2, ADDRESS_COUNT = 256 };
+enum {
+    BIG_ENDIAN_FLAG = 1,
+    CODE_AT_ZERO_FLAG = 2,
+    DETAIL_SHIFT = 2,
+    WORDING_SHIFT = 4,
+    ADDRESS_COUNT = 256
+};
 
 #define MARK TEXT("\376SEC")
 
@@ -33,11 +39,11 @@ static void use(void *sections, const struct split_search *search, struct worker
     (void)sections, (void)search, (void)worker;
 }
 
-static enum code_fit fit(void *context, struct range range, enum code_kind kind,
+static enum code_fit fit(void *context, struct range range, const struct function_names *function,
                          struct worker *worker)
 {
-    (void)context, (void)kind, (void)worker;
-    return range.end % 3;
+    (void)context, (void)function, (void)worker;
+    return range.end % (FIT_NONE + 1);
 }
 
 static void touch(const char *string)
@@ -62,6 +68,7 @@ static void touch_location(const struct location *location, struct source *local
     touch_file(location->place.file);
     for (const struct frame *frame = location->frame; frame; frame = frame->caller) {
         touch(frame->name ? frame->name->text : NULL);
+        touch(frame->name ? frame->name->readable : NULL);
         touch_file(frame->call.file);
         touch_file(frame->function->declaration.file);
         const struct locals locals = locals_from && !frame->caller
@@ -95,9 +102,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const size_t count = round == 0 ? 4 : ADDRESS_COUNT;
         for (size_t i = 0; i < count; i++)
             addresses[i] = low + round + i * (round == 0 ? 0x90 : 3);
+        if (round == 1)
+            source->methods->variables(source, worker);
         (round == 2 ? source->methods->consume : source->methods->locate)(
             source,
-            &(struct source_query){addresses, count, locations, (data[0] >> DETAIL_SHIFT) % 3},
+            &(struct source_query){addresses,
+                                   count,
+                                   locations,
+                                   (data[0] >> DETAIL_SHIFT) % 3,
+                                   {(data[0] >> WORDING_SHIFT) % DEMANGLING_COUNT, data[0] >> 7}},
             worker);
         for (size_t i = 0; i < count; i++)
             touch_location(&locations[i], round == 0 ? source : NULL, worker);

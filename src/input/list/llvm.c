@@ -35,9 +35,9 @@ static struct placement locate(struct llvm_reader *llvm, const struct text *name
 {
     struct raw_frame *frame = &llvm->frame;
     frame->number = number - llvm->rules->adjustment;
-    frame->kind = llvm->rules->from_module_start ? NUMBER_FROM_BASE
-                  : question == ASK_DATA         ? NUMBER_ADDRESS
-                                                 : NUMBER_OBJECT_ADDRESS;
+    if (question == ASK_DATA || !llvm->rules->keeps_tags)
+        frame->number = address_untagged(frame->number);
+    frame->kind = question == ASK_DATA ? NUMBER_ADDRESS : NUMBER_OBJECT_ADDRESS;
     frame->module = name ? claim_of(*name) : llvm->fallback_claim;
     struct placement placement = place(llvm->placer, frame);
     placement.shown = number;
