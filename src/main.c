@@ -1,4 +1,5 @@
 /* addrsweep: turns many addresses into functions, source lines and inline stacks. */
+#include "cli/make_index.h"
 #include "cli/session.h"
 #include "elf/guard.h"
 
@@ -13,5 +14,7 @@ int main(int argc, char **argv)
     struct arena arena = {0};
     struct options options;
     options_parse(&options, argc, argv, &arena);
+    if (options.makes_index)
+        make_index_run(&options, &arena);
     session_run(session_create(&options));
 }

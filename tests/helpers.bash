@@ -13,7 +13,7 @@ setup() {
     mkdir bin
     ln -s "$ADDRSWEEP" bin/addrsweep
     PATH=$PWD/bin:$PATH
-    export PERF_BUILDID_DIR=$PWD/perf-cache DEBUGINFOD_CACHE_PATH=$PWD/debuginfod-cache
+    export XDG_CACHE_HOME=$PWD/xdg-cache PERF_BUILDID_DIR=$PWD/perf-cache DEBUGINFOD_CACHE_PATH=$PWD/debuginfod-cache
     background=()
 }
 

@@ -7,6 +7,7 @@
  *     sort, range_map         from an address to whatever covers it
  *     pool                    threads
  *     console, messages       stdout and stderr; things that are worth saying once
+ *     file, replace           opening a file safely, and writing one atomically
  *     clock                   time, and when to look again for what was missing */
 #pragma once
 

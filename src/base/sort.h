@@ -7,6 +7,8 @@ struct pair {
     uint64_t key, value;
 };
 
+typedef VECTOR(uint64_t) address_vector;
+
 /* Sorts by key in linear time. Pairs with equal keys keep their order. */
 void sort_pairs(struct pair *pairs, size_t count, struct arena *scratch);
 

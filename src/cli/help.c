@@ -3,7 +3,8 @@
 #define OWN_USAGE                                                                                  \
     "Usage: addrsweep [OPTION...] [ADDRESS...]\n"                                                  \
     "  or:  addrsweep --perf [OPTION...] < PERF-SCRIPT-OUTPUT\n"                                   \
-    "  or:  addrsweep --annotate [OPTION...] < LOG\n"
+    "  or:  addrsweep --annotate [OPTION...] < LOG\n"                                              \
+    "  or:  addrsweep --make-index [--output=PATH] FILE...\n"
 
 const char own_usage[] = OWN_USAGE "Try 'addrsweep --help' for the options.\n";
 
@@ -17,7 +18,7 @@ const char own_help[] =
               "  ./app 2>&1 | addrsweep --annotate\n"
               "\n"
               "Where the code is (a.out by default):\n"
-              "  -e, --executable=FILE        a program, library, object file or archive;\n"
+              "  -e, --executable=FILE        a program, library, object, archive or index;\n"
               "                               repeatable with --perf and --annotate\n"
               "      --build-id=HEX           the file with this build ID\n"
               "      --core=FILE              a core dump\n"
@@ -26,9 +27,14 @@ const char own_help[] =
               "  -k, --kernel                 the running kernel\n"
               "  -K, --offline-kernel[=RELEASE]  an installed kernel and its modules\n"
               "      --debuginfo-path=PATH    directories of separate debug files\n"
-              "      --symbols=PATH           a binary, debug file or folder of them; repeatable\n"
+              "      --symbols=PATH           a binary, debug file, index or folder; repeatable\n"
               "      --sysroot=DIR            where the modules that the input names are\n"
               "      --no-debuginfod          ask no server\n"
+              "\n"
+              "Indexes, which answer at once and stand in for debug files:\n"
+              "      --make-index             write one of each FILE, for later runs to find\n"
+              "      --output=PATH            to this file or folder/, not to the cache\n"
+              "      --no-index               use none from the cache\n"
               "\n"
               "Input:\n"
               "      --input=FILE             read FILE, not standard input; repeatable\n"

@@ -1,8 +1,11 @@
 #include "cli/options.h"
 
 #include "base/console.h"
+#include "find/store.h"
 
+#include <errno.h>
 #include <getopt.h>
+#include <unistd.h>
 
 void options_answer(const char *text)
 {
@@ -65,4 +68,28 @@ void options_parse(struct options *options, int argc, char **argv, struct arena 
         if (path.size)
             VECTOR_PUSH(arena, &options->symbol_paths, path.data);
     }
+}
+
+struct finder options_finder(const struct options *options, struct messages *messages,
+                             struct worker *worker)
+{
+    if (options->sysroot && access(options->sysroot, X_OK) != 0)
+        fatal("%s: %s", options->sysroot, strerror(errno));
+    /* This way, it holds for libdwfl's own searches too. */
+    const bool is_offline = options->no_debuginfod || !HAVE_DEBUGINFOD;
+    if (is_offline)
+        unsetenv("DEBUGINFOD_URLS");
+
+    const string_vector *paths = &options->symbol_paths;
+    return (struct finder){
+        options->debuginfo_path,
+        options->sysroot,
+        options->package,
+        messages,
+        paths->count ? store_create(paths->items, paths->count, worker) : NULL,
+        .supplies_tried = (options->has_space ? SUPPLY_FILE : 0U) |
+                          (paths->count ? SUPPLY_SYMBOLS : 0U) |
+                          (options->sysroot ? SUPPLY_SYSROOT : 0U) |
+                          (is_offline || *(getenv("DEBUGINFOD_URLS") ?: "") ? SUPPLY_SERVER : 0U),
+        .indexes = options->indexes};
 }

@@ -23,6 +23,11 @@ struct options {
     const struct report *report;
     struct style style;
 
+    /* With --make-index, the addresses are files. */
+    bool makes_index, suggests_index;
+    const char *output;
+    enum index_policy indexes;
+
     uint32_t jobs;
     bool strict, stats;
     bool explains; /* Whatever cannot be answered is always worth a message. */
@@ -40,3 +45,7 @@ _Noreturn void options_answer(const char *text);
 
 /* Reports what getopt_long has just refused with the code RESULT, and exits. */
 _Noreturn void options_refuse(int result, const char *short_options, char *const *argv);
+
+/* Exits if a path that they name is not there. The MESSAGES must outlast it. */
+struct finder options_finder(const struct options *options, struct messages *messages,
+                             struct worker *worker);

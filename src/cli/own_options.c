@@ -20,7 +20,10 @@ enum {
     OPTION_INPUT,
     OPTION_JOBS,
     OPTION_LOAD_ADDRESS,
+    OPTION_MAKE_INDEX,
     OPTION_NO_DEBUGINFOD,
+    OPTION_NO_INDEX,
+    OPTION_OUTPUT,
     OPTION_PERF,
     OPTION_PREFIX_MAP,
     OPTION_PRETTY_PRINT,
@@ -58,8 +61,11 @@ static const struct option long_options[] = {
     {"kernel", no_argument, NULL, 'k'},
     {"linux-process-map", required_argument, NULL, 'M'},
     {"load-address", required_argument, NULL, OPTION_LOAD_ADDRESS},
+    {"make-index", no_argument, NULL, OPTION_MAKE_INDEX},
     {"no-debuginfod", no_argument, NULL, OPTION_NO_DEBUGINFOD},
+    {"no-index", no_argument, NULL, OPTION_NO_INDEX},
     {"offline-kernel", optional_argument, NULL, 'K'},
+    {"output", required_argument, NULL, OPTION_OUTPUT},
     {"perf", no_argument, NULL, OPTION_PERF},
     {"pid", required_argument, NULL, 'p'},
     {"prefix-map", required_argument, NULL, OPTION_PREFIX_MAP},
@@ -142,7 +148,10 @@ static void take_option(struct parse *parse, int option, char *const *argv)
     case OPTION_FORMAT: parse->format = optarg; break;
     case OPTION_INPUT: VECTOR_PUSH(parse->arena, &options->inputs, optarg); break;
     case OPTION_JOBS: options->jobs = parse_jobs(text_of(optarg)); break;
+    case OPTION_MAKE_INDEX: options->makes_index = true; break;
     case OPTION_NO_DEBUGINFOD: options->no_debuginfod = true; break;
+    case OPTION_NO_INDEX: options->indexes = NAMED_INDEX; break;
+    case OPTION_OUTPUT: options->output = optarg; break;
     case OPTION_PERF: parse->perf = true; break;
     case OPTION_PRETTY_PRINT: style->pretty = true; break;
     case OPTION_RELATIVE: style->paths = PATH_RELATIVE; break;
@@ -201,6 +210,26 @@ static void check_combinations(const struct parse *parse)
         fatal_usage("--source-lines goes with --perf");
 }
 
+/* Its files are the arguments, and any that -e names. */
+static void check_indexing(const struct parse *parse)
+{
+    struct options *options = parse->options;
+    if (options->output && !options->makes_index)
+        fatal_usage("--output goes with --make-index");
+    if (!options->makes_index)
+        return;
+    for (size_t i = 0; i < options->other_programs.count; i++)
+        VECTOR_PUSH(parse->arena, &options->addresses, options->other_programs.items[i]);
+    options->other_programs.count = 0;
+    if (parse->perf || parse->annotate || options->inputs.count ||
+        options->space.kind != SPACE_FILE)
+        fatal_usage("--make-index takes files or --build-id, and reads no addresses");
+    if ((options->addresses.count > 0) == (parse->build_id != NULL))
+        fatal_usage("--make-index needs either files or --build-id");
+    if (options->output && !*options->output)
+        fatal_usage("--output needs a path");
+}
+
 static void choose_output(const struct parse *parse)
 {
     struct options *options = parse->options;
@@ -239,6 +268,9 @@ void options_parse_own(struct options *options, int argc, char **argv, struct ar
         take_option(&parse, option, argv);
     while (optind < argc)
         VECTOR_PUSH(arena, &options->addresses, argv[optind++]);
+
+    check_indexing(&parse);
+    options->suggests_index = options->indexes == ANY_INDEX;
 
     /* The last -e is the program. A list has only the one. */
     string_vector *programs = &options->other_programs;

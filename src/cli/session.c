@@ -2,7 +2,6 @@
 
 #include "base/console.h"
 #include "cli/tally.h"
-#include "find/store.h"
 #include "output/writer.h"
 #include "resolve/resolve.h"
 #include "space/placer.h"
@@ -31,6 +30,7 @@ struct session {
     struct writer writer;
     struct tally tally;
     struct offer warming;
+    bool suggests_index;
 };
 
 /* Takes page faults off the path from each question to its answer. */
@@ -55,6 +55,12 @@ static void end_batch(struct session *session, bool is_last)
     batch_resolve(batch);
     writer_print(&session->writer, batch);
     tally_add(&session->tally, batch);
+    const char *slow = session->suggests_index ? batch_slow_module(batch) : NULL;
+    if (slow) {
+        session->suggests_index = false;
+        message_warning(&session->messages,
+                        "later runs will be much quicker after: addrsweep --make-index %s", slow);
+    }
     batch_clear(batch);
     if (is_last)
         return;
@@ -109,8 +115,6 @@ static void check_paths(const struct options *options)
         if (strcmp(options->inputs.items[i], "-") != 0 &&
             access(options->inputs.items[i], R_OK) != 0)
             fatal("%s: %s", options->inputs.items[i], strerror(errno));
-    if (options->sysroot && access(options->sysroot, X_OK) != 0)
-        fatal("%s: %s", options->sysroot, strerror(errno));
 }
 
 static struct space *open_named(struct session *session, const struct space_spec *spec)
@@ -123,38 +127,17 @@ static struct space *open_named(struct session *session, const struct space_spec
     return space;
 }
 
-static struct finder finder_for(const struct options *options, struct messages *messages,
-                                struct worker *worker)
-{
-    const string_vector *paths = &options->symbol_paths;
-    return (struct finder){options->debuginfo_path,
-                           options->sysroot,
-                           options->package,
-                           messages,
-                           paths->count ? store_create(paths->items, paths->count, worker) : NULL,
-                           .supplies_tried = (options->has_space ? SUPPLY_FILE : 0U) |
-                                             (paths->count ? SUPPLY_SYMBOLS : 0U) |
-                                             (options->sysroot ? SUPPLY_SYSROOT : 0U) |
-                                             (options->no_debuginfod || !HAVE_DEBUGINFOD ||
-                                                      *(getenv("DEBUGINFOD_URLS") ?: "")
-                                                  ? SUPPLY_SERVER
-                                                  : 0U)};
-}
-
 struct session *session_create(const struct options *options)
 {
     check_paths(options);
-    /* This way, it holds for libdwfl's own searches too. */
-    if (options->no_debuginfod || !HAVE_DEBUGINFOD)
-        unsetenv("DEBUGINFOD_URLS");
-
     const bool is_asked = options->strict || options->stats;
-    struct session *session = MEMORY_NEW(struct session, options, .style = options->style,
-                                         .tally = tally_start(is_asked));
+    struct session *session =
+        MEMORY_NEW(struct session, options, .style = options->style, .tally = tally_start(is_asked),
+                   .suggests_index = options->suggests_index && isatty(STDERR_FILENO));
     struct messages *messages = &session->messages;
     messages_init(messages, is_asked || options->explains || isatty(STDERR_FILENO));
     struct worker *worker = pool_create(options->jobs);
-    const struct finder finder = finder_for(options, messages, worker);
+    const struct finder finder = options_finder(options, messages, worker);
     catalog_init(&session->catalog, &finder, worker);
     placer_init(&session->placer, &session->catalog, options->space.preferred);
     if (options->has_space)

@@ -5,16 +5,13 @@
 #include "dwarf/locate.h"
 #include "dwarf/plan.h"
 #include "dwarf/root.h"
+#include "dwarf/survey.h"
+#include "dwarf/tour.h"
 #include "dwarf/unit_list.h"
 #include "dwarf/variables.h"
 #include "dwarf/zero.h"
-#include "elf/sections_pages.h"
 
 #include <sys/param.h>
-#include <sys/queue.h>
-
-/* Below this size, .debug_info is not worth giving back. */
-enum { LARGE_SECTION = 16 * MIB };
 
 struct engine {
     struct source source;
@@ -26,74 +23,6 @@ struct engine {
     bool is_corrupt;            /* A compressed stream failed, so no answer can be trusted. */
 };
 
-/* A unit that some thread is in. */
-struct visit {
-    TAILQ_ENTRY(visit) link;
-    struct unit *unit;
-    waiting_vector waiting;
-};
-
-/* A query that is under way. */
-struct lookup {
-    struct engine *engine;
-    const struct source_query *query;
-    bool is_consuming;
-    const struct worker *caller;
-    atomic_size_t units_swept;
-
-    pthread_mutex_t lock;
-    bool started, gives_back;
-    struct plan plan;
-    TAILQ_HEAD(, visit) visits; /* In file order. */
-};
-
-/* Whether to give back the pages of .debug_info behind the slowest thread. */
-static bool should_give_back(const struct lookup *lookup)
-{
-    struct sections *sections = lookup->engine->input.sections;
-    const struct section *info = &sections->all[SECTION_INFO];
-    if (info->size < LARGE_SECTION)
-        return false;
-    if (info->packed.codec == CODEC_NONE)
-        return lookup->is_consuming || lookup->plan.scan != SCAN_NONE;
-    return lookup->is_consuming &&
-           !abbrev_any_leaves_unit(sections_read_from(sections, SECTION_ABBREV, 0));
-}
-
-static void end_visit(struct lookup *lookup, struct visit *visit)
-{
-    LOCK_SCOPE(&lookup->lock);
-    TAILQ_REMOVE(&lookup->visits, visit, link);
-    *visit = (struct visit){0};
-}
-
-/* Ends VISIT, if it was one, and begins the next. Returns false if there is none. */
-static bool next_visit(struct lookup *lookup, struct visit *visit, struct worker *worker)
-{
-    struct sections *sections = lookup->engine->input.sections;
-    if (visit->unit)
-        end_visit(lookup, visit);
-    /* Inflating is the longest job, so every thread but one puts it first. */
-    if (worker != lookup->caller)
-        sections_work_ahead(sections);
-
-    LOCK_SCOPE(&lookup->lock);
-    if (!lookup->started) {
-        lookup->started = true;
-        plan_start(&lookup->plan, worker);
-        lookup->gives_back = should_give_back(lookup);
-    }
-    do {
-        visit->unit = plan_next(&lookup->plan, &visit->waiting, worker);
-        const struct unit *slowest = (TAILQ_FIRST(&lookup->visits) ?: visit)->unit;
-        if (lookup->gives_back)
-            sections_give_back(sections, SECTION_INFO, slowest ? slowest->offset : UINT64_MAX);
-    } while (visit->unit && visit->waiting.count == 0);
-    if (visit->unit)
-        TAILQ_INSERT_TAIL(&lookup->visits, visit, link);
-    return visit->unit != NULL;
-}
-
 /* One that keeps what it learns. */
 static struct job job_for(const struct engine *engine, const struct source_query *query,
                           struct worker *worker)
@@ -103,24 +32,6 @@ static struct job job_for(const struct engine *engine, const struct source_query
     return (struct job){worker,        &input->code,   engine->names,
                         query->detail, query->wording, &input->split_finder,
                         input->bias,   answers,        answers};
-}
-
-static void work(void *context, struct worker *worker)
-{
-    struct lookup *lookup = context;
-    struct job job = job_for(lookup->engine, lookup->query, worker);
-    if (lookup->is_consuming)
-        job.memory = &worker->task;
-    for (struct visit visit = {0}; next_visit(lookup, &visit, worker);) {
-        sort_pairs(visit.waiting.items, visit.waiting.count, &worker->scratch);
-        lookup->units_swept += !visit.unit->index;
-        locate_in_unit(visit.unit, visit.waiting.items, visit.waiting.count,
-                       lookup->query->locations, &job);
-        if (lookup->is_consuming)
-            visit.unit->index = NULL;
-        arena_clear(&worker->task);
-    }
-    sections_finish(lookup->engine->input.sections);
 }
 
 /* Returns whether FILE, if there is one, is whole as far as inflating can tell. */
@@ -140,29 +51,34 @@ static bool finish(const struct unit_file *file)
     return sound;
 }
 
+static struct job start(struct engine *engine, const struct source_query *query,
+                        struct worker *worker)
+{
+    const struct job job = job_for(engine, query, worker);
+    if (engine->input.code.low == 0 && !engine->map.has_aranges)
+        engine->map.zero = zero_find_owner(engine->map.file, &job);
+    return job;
+}
+
+static void locate_waiting(void *locations, struct unit *unit, const waiting_vector *waiting,
+                           const struct job *job)
+{
+    locate_in_unit(unit, waiting->items, waiting->count, locations, job);
+}
+
 static size_t look_up(struct engine *engine, const struct source_query *query, bool is_consuming,
                       struct worker *worker)
 {
-    struct lookup lookup = {engine,
-                            query,
-                            is_consuming,
-                            worker,
-                            .lock = PTHREAD_MUTEX_INITIALIZER,
-                            .visits = TAILQ_HEAD_INITIALIZER(lookup.visits)};
-    if (engine->input.code.low == 0 && !engine->map.has_aranges) {
-        const struct job job = job_for(engine, query, worker);
-        engine->map.zero = zero_find_owner(engine->map.file, &job);
-    }
-    plan_init(&lookup.plan, &engine->map, query->addresses, query->count, is_consuming,
-              &worker->scratch);
-    const size_t inflaters = sections_backlog(engine->input.sections) > MIB ? SECTION_COUNT : 0;
-    pool_share(worker, query->count - 1 + inflaters, work, &lookup);
-    plan_end(&lookup.plan, worker);
+    struct plan plan;
+    plan_init(&plan, &engine->map, query->addresses, query->count, is_consuming, &worker->scratch);
+    const size_t units_swept =
+        tour_run(&(struct tour){&plan, start(engine, query, worker), is_consuming, query->count,
+                                locate_waiting, query->locations});
     engine->is_corrupt = !finish(engine->map.file) || !finish(engine->map.file->alternate);
 
     for (size_t i = 0; engine->owner.damage.problem && i < query->count; i++)
-        query->locations[i].damaged |= plan_has_lost(&lookup.plan, i, worker);
-    return lookup.units_swept;
+        query->locations[i].damaged |= plan_has_lost(&plan, i, worker);
+    return units_swept;
 }
 
 /* The part of QUERY that lies in the code, in the DWARF's addresses. */
@@ -205,6 +121,18 @@ static size_t consume(struct source *source, const struct source_query *query,
                       struct worker *worker)
 {
     return answer((struct engine *)source, query, true, worker);
+}
+
+static struct survey survey(struct source *source, struct worker *worker)
+{
+    struct engine *engine = (struct engine *)source;
+    const struct source_query query = {.detail = DETAIL_DECLARATIONS,
+                                       .wording = {DEMANGLE_FULL, true}};
+    const struct job job = start(engine, &query, worker);
+    const struct survey whole = survey_file(&engine->map, &job);
+    finish(engine->map.file);
+    finish(engine->map.file->alternate);
+    return whole;
 }
 
 static struct locals locals(struct source *source, const struct frame *frame, struct worker *worker)
@@ -273,12 +201,13 @@ static void close_engine(struct source *source)
 struct source *engine_create(const struct engine_input *input, const struct shared_arena *memory,
                              struct worker *worker)
 {
-    static const struct source_methods methods = {locate,     consume, locals,      variables,
-                                                  anticipate, damage,  close_engine};
+    static const struct source_methods methods = {locate, consume, variables,  damage,
+                                                  survey, locals,  anticipate, close_engine};
     struct arena *arena = shared_arena_part(memory, worker);
-    struct engine *engine =
-        ARENA_NEW(arena, struct engine, {&methods, input->sections->all[SECTION_INFO].size}, *input,
-                  {memory, ATOMIC_FLAG_INIT, {0}}, .names = name_pool_create(arena));
+    struct engine *engine = ARENA_NEW(
+        arena, struct engine,
+        {&methods, input->sections->all[SECTION_INFO].size, sections_backlog(input->sections)},
+        *input, {memory, ATOMIC_FLAG_INIT, {0}}, .names = name_pool_create(arena));
     engine->map.code = input->code;
     engine->map.code.low = MAX(input->code.low, 1);
     engine->map.file = file_create(input->sections, &engine->owner, arena);

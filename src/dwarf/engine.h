@@ -2,7 +2,8 @@
  *
  * A query goes down this list:
  *
- *     engine          shares the units out among threads
+ *     engine          takes it, or with survey, a request for every answer that there is
+ *     tour            shares the units out among threads
  *     plan            gives each address to its unit, and hands the units out in file order
  *     zero            settles which unit has the code at address 0
  *     locate          answers for one unit, and keeps what it learns there, with
@@ -17,9 +18,7 @@
  * variables answer what only llvm-symbolizer asks.
  *
  * A thread owns the unit that it is in, its own arenas, and the locations of that unit's
- * addresses. All else is read-only, or filled in once under a lock. No thread is set aside for
- * inflating: see elf/sections_read.h. While the engine is being consumed, a unit's index goes as
- * soon as the unit is done, and so do the pages of .debug_info behind the slowest thread. */
+ * addresses. All else is read-only, or filled in once under a lock. */
 #pragma once
 
 #include "dwarf/code.h"

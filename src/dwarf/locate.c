@@ -102,6 +102,12 @@ static struct unit_index *prepare(struct unit *unit, const struct job *job)
     return unit->index;
 }
 
+struct unit *locate_body(struct unit *unit, const struct job *job)
+{
+    const struct unit_index *index = prepare(unit, job);
+    return !index->sweep ? NULL : unit->split_name ? index->split : unit;
+}
+
 struct contest locate_claim_to_zero(struct unit *unit, const struct job *job)
 {
     const struct unit_index *index = prepare(unit, job);

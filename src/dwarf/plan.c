@@ -18,6 +18,11 @@ void plan_init(struct plan *plan, struct unit_map *map, const uint64_t *addresse
                           .unassigned = count};
 }
 
+void plan_init_whole(struct plan *plan, struct unit_map *map)
+{
+    *plan = (struct plan){.map = map, .is_whole = true};
+}
+
 static struct range_map flat_map(const struct unit_map *map, range_vector *ranges,
                                  struct worker *worker)
 {
@@ -51,6 +56,23 @@ static void claim(struct plan *plan, const struct unit *unit, bool yields, struc
     }
 }
 
+/* The same for a whole plan. The units that had a copy of some function all claim the one that was
+ * kept, so a range is handed out only once. */
+static void offer(struct plan *plan, const struct unit *unit, bool yields, struct range range,
+                  waiting_vector *waiting, struct arena *arena)
+{
+    for (uint64_t start = range.start, end = 0; start < range.end; start = end) {
+        end = range.end;
+        const uint64_t listed = range_map_find(&plan->map->aranges, start, &end);
+        const uint64_t *offered = listed == RANGE_NONE ? table_find(&plan->offered, start) : NULL;
+        if (listed == RANGE_NONE ? !offered || *offered < end : !yields && listed > unit->offset)
+            VECTOR_PUSH(arena, waiting, (struct pair){start, end});
+        if (listed == RANGE_NONE && !offered)
+            table_add(&plan->offered, start, ARENA_NEW(&plan->scan_memory, uint64_t, end),
+                      &plan->scan_memory);
+    }
+}
+
 static void scan_root(struct plan *plan, struct unit *unit, waiting_vector *waiting,
                       struct worker *worker)
 {
@@ -71,7 +93,7 @@ static void scan_root(struct plan *plan, struct unit *unit, waiting_vector *wait
     }
     for (size_t i = 0; i < collector.ranges.count; i++) {
         const struct range range = collector.ranges.items[i];
-        claim(plan, unit, yields, range, waiting, &worker->task);
+        (plan->is_whole ? offer : claim)(plan, unit, yields, range, waiting, &worker->task);
         if (!plan->is_consuming && !yields && map->aranges.count)
             VECTOR_PUSH(&plan->scan_memory, &plan->unlisted, range);
         if (!plan->is_consuming && plan->scan == SCAN_ALL)
@@ -88,7 +110,11 @@ static void take_spans(struct plan *plan, const struct unit *unit, waiting_vecto
         const struct pair span = plan->spans[plan->next_span];
         if (span.key != unit->offset)
             file_damaged(unit->file, SECTION_ARANGES, 0, "lists a unit that does not exist");
-        for (size_t i = span.value >> 32; i < (uint32_t)span.value; i++)
+        if (plan->is_whole)
+            VECTOR_PUSH(arena, waiting,
+                        (struct pair){plan->map->aranges.flat[span.value].key,
+                                      plan->map->aranges.flat[span.value + 1].key});
+        for (size_t i = span.value >> 32; !plan->is_whole && i < (uint32_t)span.value; i++)
             if (plan->owners[i] == unit->offset)
                 VECTOR_PUSH(arena, waiting, (struct pair){plan->addresses[i], i});
     }
@@ -130,6 +156,27 @@ bool plan_has_lost(const struct plan *plan, size_t index, struct worker *worker)
                                : unit_at(plan->map->file, owner, worker)->offset != owner;
 }
 
+uint64_t unit_map_owner(const struct unit_map *map, uint64_t address, uint64_t *until,
+                        bool *is_listed)
+{
+    const uint64_t listed = range_map_find(&map->aranges, address, until);
+    *is_listed = listed != RANGE_NONE;
+    const uint64_t other =
+        range_map_find(*is_listed ? &map->unlisted : &map->roots, address, until);
+    return MIN(listed, other);
+}
+
+/* For a whole plan, a span is an owner and an entry of the flat table. */
+static void list_spans(struct plan *plan, struct worker *worker)
+{
+    const struct range_map *aranges = &plan->map->aranges;
+    plan->spans = ARENA_ARRAY(&plan->scan_memory, struct pair, aranges->count);
+    for (size_t i = 0; i < aranges->count; i++)
+        if (aranges->flat[i].value != RANGE_NONE)
+            plan->spans[plan->span_count++] = (struct pair){aranges->flat[i].value, i};
+    sort_pairs(plan->spans, plan->span_count, &worker->scratch);
+}
+
 /* Fills in the owners and the spans. Returns whether every address is listed. */
 static bool look_up(struct plan *plan, struct worker *worker)
 {
@@ -138,11 +185,9 @@ static bool look_up(struct plan *plan, struct worker *worker)
     for (size_t first = 0, end = 0; first < plan->count; first = end) {
         const uint64_t address = plan->addresses[first];
         uint64_t until = UINT64_MAX;
-        const uint64_t listed = range_map_find(&map->aranges, address, &until);
-        const uint64_t other =
-            range_map_find(listed == RANGE_NONE ? &map->roots : &map->unlisted, address, &until);
-        const uint64_t owner = MIN(listed, other);
-        all_listed &= listed != RANGE_NONE;
+        bool is_listed = false;
+        const uint64_t owner = unit_map_owner(map, address, &until, &is_listed);
+        all_listed &= is_listed;
         do
             plan->owners[end++] = owner;
         while (end < plan->count && plan->addresses[end] < until);
@@ -158,6 +203,9 @@ void plan_start(struct plan *plan, struct worker *worker)
     struct unit_map *map = plan->map;
     if (!map->has_aranges)
         read_aranges(map, worker);
-    const enum root_scan needed = look_up(plan, worker) ? SCAN_UNLISTED : SCAN_ALL;
+    if (plan->is_whole)
+        list_spans(plan, worker);
+    const enum root_scan needed =
+        !plan->is_whole && look_up(plan, worker) ? SCAN_UNLISTED : SCAN_ALL;
     plan->scan = needed > map->scanned ? needed : SCAN_NONE;
 }

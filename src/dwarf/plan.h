@@ -33,6 +33,7 @@ struct plan {
     const uint64_t *addresses; /* In order, and distinct. */
     size_t count;
     bool is_consuming;
+    bool is_whole; /* It is for every address: see plan_init_whole. */
 
     uint64_t *owners;   /* For each address, the offset of its unit, or RANGE_NONE. */
     struct pair *spans; /* An owner, and the indexes of a span of its addresses. */
@@ -43,6 +44,7 @@ struct plan {
     uint64_t position; /* No unit before this offset is still to be handed out. */
     struct arena scan_memory;
     range_vector unlisted, roots;
+    struct table offered; /* By start, the end of what a whole plan has handed out unlisted. */
 };
 
 typedef VECTOR(struct pair) waiting_vector;
@@ -50,6 +52,10 @@ typedef VECTOR(struct pair) waiting_vector;
 /* Only takes memory, from ARENA. */
 void plan_init(struct plan *plan, struct unit_map *map, const uint64_t *addresses, size_t count,
                bool is_consuming, struct arena *arena);
+
+/* A plan that hands out every unit. What is waiting in one is the start and the end of each range
+ * that it may turn out to own. */
+void plan_init_whole(struct plan *plan, struct unit_map *map);
 
 /* Looks the addresses up in what is known, reading .debug_aranges if need be. */
 void plan_start(struct plan *plan, struct worker *worker);
@@ -63,3 +69,8 @@ void plan_end(struct plan *plan, struct worker *worker);
 
 /* Whether the address at INDEX went to no unit, but might have were the file sound. */
 bool plan_has_lost(const struct plan *plan, size_t index, struct worker *worker);
+
+/* The offset of the unit that owns ADDRESS as far as the map has been scanned, or RANGE_NONE.
+ * Lowers *UNTIL as range_map_find does. */
+uint64_t unit_map_owner(const struct unit_map *map, uint64_t address, uint64_t *until,
+                        bool *is_listed);

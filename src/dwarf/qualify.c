@@ -69,10 +69,11 @@ static void add_scope(struct buffer *out, const struct scope *scope, const char 
     }
 }
 
-/* A compiler names what it outlines after the whole of the function: main._omp_fn.0. */
-static bool is_outlined(const char *name)
+/* A compiler names what it outlines after the whole of the function: main._omp_fn.0. A thunk may
+ * have a mangled name as its plain one. */
+static bool is_complete(const char *name)
 {
-    return name[strcspn(name, ".< ")] == '.';
+    return name_looks_mangled(name) || name[strcspn(name, ".< ")] == '.';
 }
 
 const char *qualify(struct die_ref function, struct outlines *outlines, const struct job *job)
@@ -80,7 +81,7 @@ const char *qualify(struct die_ref function, struct outlines *outlines, const st
     ARENA_SCOPE(&job->worker->scratch);
     struct scope scopes[MAX_SCOPES];
     scopes[0] = read_scope(function, job->worker);
-    if (!scopes[0].name || is_outlined(scopes[0].name))
+    if (!scopes[0].name || is_complete(scopes[0].name))
         return NULL;
     size_t count = 1;
     struct die_ref inner = scopes[0].declaration;

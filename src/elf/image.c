@@ -6,6 +6,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -13,23 +14,43 @@
  * Past this many, files are read into the heap. */
 enum { MAX_MAPPED_FILES = 40000 };
 
-static void describe(struct image *image, Elf *elf, const char *path, const struct origin *origin)
+static void describe(struct image *image, Elf *elf, const char *path, const struct origin *origin,
+                     struct wrapper wrapper)
 {
-    *image = (struct image){.path = xstrdup(path), .elf = elf};
+    *image = (struct image){.path = xstrdup(path), .elf = elf, .wrapper = wrapper};
     gelf_getehdr(elf, &image->header);
     const void *id = NULL;
     const ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
     if (size > 0)
         image->build_id = (struct text){xmemdup(id, (size_t)size, (size_t)size), (size_t)size};
-    /* Writing to a file undoes the relocations in its mapping, whichever build is written. */
+    /* Writing to a file undoes the relocations in its mapping, whichever build is written. A
+     * wrapper starts with a checksum, which is as good as a build ID. */
     const bool vouches = image->header.e_type != ET_REL;
-    image->watch = watch_create(origin, image_bytes(image),
-                                (struct text){id, vouches ? image->build_id.size : 0});
+    image->watch =
+        wrapper.contents
+            ? watch_create(origin, wrapper.mapping, (struct text){wrapper.mapping.data, 1})
+            : watch_create(origin, image_bytes(image),
+                           (struct text){id, vouches ? image->build_id.size : 0});
+}
+
+bool image_wrap(struct image *image, struct wrapper wrapper, struct text bytes,
+                const struct origin *origin)
+{
+    /* A copy, since libelf must not see it change. */
+    char *copy = xmemdup(bytes.data, bytes.size, bytes.size);
+    Elf *elf = elf_memory(copy, bytes.size);
+    if (gelf_getehdr(elf, &(GElf_Ehdr){0})) {
+        describe(image, elf, origin->path, origin, wrapper);
+        return true;
+    }
+    elf_end(elf);
+    free(copy);
+    return false;
 }
 
 void image_borrow(struct image *image, Elf *elf, const char *path, const struct origin *origin)
 {
-    describe(image, elf_begin(-1, ELF_C_READ, elf), path, origin);
+    describe(image, elf_begin(-1, ELF_C_READ, elf), path, origin, (struct wrapper){0});
 }
 
 static const char *map(struct image *image, int descriptor, const struct origin *origin,
@@ -50,7 +71,7 @@ static const char *map(struct image *image, int descriptor, const struct origin 
         elf_end(elf);
         return is_elf ? "cannot be mapped into memory" : "not a valid ELF file";
     }
-    describe(image, elf, origin->path, origin);
+    describe(image, elf, origin->path, origin, (struct wrapper){0});
     image->is_mapped = maps && how == ELF_C_READ_MMAP;
     return NULL;
 }
@@ -83,7 +104,12 @@ void image_close(struct image *image)
     if (!image->elf)
         return;
     watch_destroy(image->watch);
+    char *copy = image->wrapper.contents ? elf_rawfile(image->elf, NULL) : NULL;
     elf_end(image->elf);
+    free(copy);
+    if (image->wrapper.contents)
+        munmap((void *)image->wrapper.mapping.data, image->wrapper.mapping.size);
+    free(image->wrapper.contents);
     free((char *)image->build_id.data);
     free(image->path);
     *image = (struct image){0};

@@ -17,14 +17,21 @@
 /* Loading moves code by whole pages, so these bits of an address stay as they are. */
 enum { IN_PAGE = 0xfff };
 
+/* A mapped file of another kind, which has an ELF file inside it. */
+struct wrapper {
+    struct text mapping;
+    void *contents; /* What has been read of it, in one block of the heap. */
+};
+
 struct image {
     char *path;
     Elf *elf; /* NULL if there is no image, as when it is zeroed. */
     GElf_Ehdr header;
     struct text build_id; /* A copy, in bytes; empty if there is none. */
     struct watch *watch;
-    bool is_mapped;   /* Its pages are the file's own, and can be given back at any time. */
-    bool is_unpacked; /* That file is only in memory. */
+    bool is_mapped;         /* Its pages are the file's own, and can be given back at any time. */
+    bool is_unpacked;       /* That file is only in memory. */
+    struct wrapper wrapper; /* Zeroed, unless it is in one. */
 };
 
 /* Maps the file behind DESCRIPTOR, which is not needed afterwards.
@@ -39,6 +46,11 @@ const char *image_open(struct image *image, const char *path);
 
 /* An image called PATH of what libdwfl has loaded. It takes a reference of its own. */
 void image_borrow(struct image *image, Elf *elf, const char *path, const struct origin *origin);
+
+/* An image of the BYTES in a WRAPPER, which it takes over and watches whole. Returns false if they
+ * are no ELF file. */
+bool image_wrap(struct image *image, struct wrapper wrapper, struct text bytes,
+                const struct origin *origin);
 
 void image_close(struct image *image);
 

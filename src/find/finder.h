@@ -7,6 +7,7 @@
  *     installed     libraries, programs and kernels that the input gives only by name
  *     kernel_tree   the modules of a kernel
  *     perf_cache    perf's copies of the files that it has sampled
+ *     index_cache   where indexes are kept, and what they are called
  *     advice        what to tell the user to supply
  *
  * Only the main thread may search or download. Nothing here remembers a failure to find a file,
@@ -20,13 +21,17 @@
 /* The ways in which a user can supply a file. */
 enum supply { SUPPLY_FILE = 1, SUPPLY_SYMBOLS = 2, SUPPLY_SYSROOT = 4, SUPPLY_SERVER = 8 };
 
+/* Which indexes a search may find. */
+enum index_policy { ANY_INDEX, NAMED_INDEX, NO_INDEX };
+
 struct finder {
     const char *debuginfo_path; /* NULL for the default. */
     const char *sysroot;        /* May be NULL. */
     const char *package;        /* A .dwp file to try first; may be NULL. */
     struct messages *messages;
-    struct store *store;           /* That of --symbols; may be NULL. */
-    uint32_t supplies_tried;       /* Those that are no use to advise. */
+    struct store *store;     /* That of --symbols; may be NULL. */
+    uint32_t supplies_tried; /* Those that are no use to advise. */
+    enum index_policy indexes;
     struct downloader *downloader; /* NULL until it is needed. */
     _Atomic uint64_t files_opened;
 };

@@ -4,9 +4,11 @@
 #include "base/cursor.h"
 #include "elf/sections_find.h"
 #include "find/advice.h"
+#include "find/index_cache.h"
 #include "find/perf_cache.h"
 #include "find/store.h"
 #include "find/sysroot.h"
+#include "index/file.h"
 
 #include <elfutils/libdwelf.h>
 #include <isa-l/crc.h>
@@ -284,14 +286,76 @@ bool search_debug_file(struct finder *finder, const struct image *main, struct f
            try_download(&search, ARTIFACT_DEBUG_FILE) || try_store(&search, ARTIFACT_DEBUG_FILE, 1);
 }
 
+/* What an index must have to be taken. */
+struct index_needs {
+    bool code, this_release;
+};
+
+/* An index is never the only hope, so what is wrong with one fails no run by itself. */
+static bool try_index_at(struct search *search, const char *path, struct index_needs needs,
+                         bool is_cached)
+{
+    struct origin origin = {path, {0}};
+    struct image *image = &search->found->image;
+    const int descriptor = file_open(path, &origin.stamp, &(const char *){0});
+    if (descriptor < 0)
+        return false;
+    const bool is_index = index_is_in(descriptor);
+    search->finder->files_opened += is_index;
+    const char *damage = is_index    ? index_or_image_map(image, descriptor, &origin)
+                         : is_cached ? "not an index"
+                                     : NULL;
+    const char *problem = damage ?: image->elf ? mismatch(search, image, false) : NULL;
+    if (problem)
+        message_warning(search->finder->messages, "%s: ignoring %s: %s", search->owner, path,
+                        problem);
+    search->found->met_damage |= damage != NULL;
+    const struct container *index = problem ? NULL : image_index(image);
+    if (index && (!needs.code || index->flags & INDEX_HAS_CODE) &&
+        (!needs.this_release || !is_cached || index->is_of_this_release)) {
+        search->found->descriptor = descriptor;
+        return true;
+    }
+    image_close(image);
+    close(descriptor);
+    return false;
+}
+
+static bool try_index(struct search *search, struct text id, struct index_needs needs)
+{
+    const struct finder *finder = search->finder;
+    if (finder->indexes == NO_INDEX || id.size == 0)
+        return false;
+    search->id = id;
+    struct path_list paths = {0};
+    store_find_build_id(finder->store, id, &paths);
+    bool is_found = false;
+    for (const char *path = NULL; !is_found && (path = path_list_next(&paths, path));)
+        is_found = try_index_at(search, path, needs, false);
+    path_list_clear(&paths);
+    AUTO_FREE char *cached = is_found || finder->indexes != ANY_INDEX ? NULL : index_cache_path(id);
+    return is_found || (cached && try_index_at(search, cached, needs, true));
+}
+
+bool search_index(struct finder *finder, const struct image *main, bool of_any_release,
+                  struct found *found)
+{
+    struct search search = {finder, found, main->path, .crc = 0};
+    return try_index(&search, main->build_id, (struct index_needs){false, !of_any_release});
+}
+
 static bool try_either(struct search *search, enum artifact preferred)
 {
     const enum artifact other =
         preferred == ARTIFACT_BINARY ? ARTIFACT_DEBUG_FILE : ARTIFACT_BINARY;
+    const struct text id = search->id;
     return try_id(search, ARTIFACT_BINARY) || try_store(search, ARTIFACT_BINARY, 1) ||
+           try_index(search, id, (struct index_needs){preferred == ARTIFACT_BINARY, true}) ||
            try_id(search, preferred) || try_store(search, preferred, 1) ||
            try_download(search, preferred) || try_id(search, other) ||
-           try_store(search, other, 1) || try_download(search, other);
+           try_store(search, other, 1) ||
+           (search->id.size && try_index(search, id, (struct index_needs){false, true})) ||
+           try_download(search, other) || try_index(search, id, (struct index_needs){false, false});
 }
 
 bool search_by_id(struct finder *finder, struct text build_id, enum artifact preferred,

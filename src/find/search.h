@@ -21,8 +21,13 @@ struct found {
 /* The separate debug file of MAIN. */
 bool search_debug_file(struct finder *finder, const struct image *main, struct found *found);
 
-/* The binary with this build ID, or its debug file. A server is asked first for
- * the PREFERRED one. */
+/* The index of MAIN. One in the cache that another release made is only taken if OF_ANY_RELEASE:
+ * that is for when there is no DWARF, which this release may read better. */
+bool search_index(struct finder *finder, const struct image *main, bool of_any_release,
+                  struct found *found);
+
+/* The binary with this build ID, or its debug file, or an index that stands for them. A server is
+ * asked first for the PREFERRED one. */
 bool search_by_id(struct finder *finder, struct text build_id, enum artifact preferred,
                   struct found *found);
 

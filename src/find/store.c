@@ -6,6 +6,7 @@
 #include "base/shared_arena.h"
 #include "base/table.h"
 #include "find/kernel_tree.h"
+#include "index/file.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
@@ -117,12 +118,15 @@ static void read_part(void *context, size_t part, struct worker *worker)
         const int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
         if (descriptor < 0)
             continue;
+        struct arena *arena = shared_arena_part(&store->memory, worker);
         Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
         const void *id = NULL;
         const ssize_t size = elf_kind(elf) == ELF_K_ELF ? dwelf_elf_gnu_build_id(elf, &id) : 0;
+        struct build_id indexed;
         if (size > 0)
-            file->build_id = arena_text(shared_arena_part(&store->memory, worker),
-                                        (struct text){id, (size_t)size});
+            file->build_id = arena_text(arena, (struct text){id, (size_t)size});
+        else if (index_peek_build_id(descriptor, &indexed))
+            file->build_id = arena_text(arena, build_id_bytes(&indexed));
         elf_end(elf);
         close(descriptor);
     }

@@ -1,6 +1,6 @@
-/* The files and folders of --symbols: binaries and debug files under any names, at any depth.
- * They are read when something is first sought, and again, if it is not there, once it is time to
- * retry. Only for the main thread. */
+/* The files and folders of --symbols: binaries, debug files and indexes under any names, at any
+ * depth. They are read when something is first sought, and again, if it is not there, once it is
+ * time to retry. Only for the main thread. */
 #pragma once
 
 #include "base/pool.h"

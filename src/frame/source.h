@@ -1,11 +1,11 @@
-/* A source of locations for one module, such as its DWARF.
+/* A source of locations for one module: its DWARF, or an index.
  *
  * It lives in the module's memory, as do its answers, which therefore outlast it. One thread at
  * a time may call it, and it may share the work out among others. */
 #pragma once
 
 #include "base/pool.h"
-#include "frame/frame.h"
+#include "frame/symbol.h"
 
 struct source_query {
     const uint64_t *addresses; /* The module's, in order and distinct; fewer than 2^32. */
@@ -15,6 +15,29 @@ struct source_query {
     /* These two are the same in every query. */
     enum detail detail;
     struct wording wording;
+
+    struct symbol **symbols; /* Unless it is NULL, so does this. Only an index can. */
+};
+
+/* An answer that holds up to the start of the next. */
+struct run {
+    uint64_t start;
+    struct location location;
+};
+
+/* The first run may start earlier than the stretch does. */
+struct stretch {
+    uint64_t start, end;
+    const struct run *runs;
+    size_t count;
+};
+
+/* All that a source knows, in full detail. */
+struct survey {
+    const struct stretch *stretches; /* In order. Addresses between them have no answer. */
+    size_t count;
+    struct variables variables;
+    const char *missing; /* A file of split DWARF without which it is not all; or NULL. */
 };
 
 /* The first thing found to be wrong with it. */
@@ -26,7 +49,8 @@ struct source_damage {
 
 struct source {
     const struct source_methods *methods;
-    uint64_t size; /* Roughly how many bytes it would read to answer for all its code. */
+    uint64_t size;    /* Roughly how many bytes it would read to answer for all its code, */
+    uint64_t backlog; /* and how many it has to inflate to answer at all. */
 };
 
 struct source_methods {
@@ -39,17 +63,22 @@ struct source_methods {
     size_t (*consume)(struct source *source, const struct source_query *query,
                       struct worker *worker);
 
+    struct variables (*variables)(struct source *source, struct worker *worker);
+
+    struct source_damage (*damage)(const struct source *source);
+
+    /* The rest are NULL for an index. */
+
+    /* Consumes it, and must be the first thing asked. It shows its progress on a terminal. */
+    struct survey (*survey)(struct source *source, struct worker *worker);
+
     /* The locals of one of its outermost frames, and of all that is inlined in that. */
     struct locals (*locals)(struct source *source, const struct frame *frame,
                             struct worker *worker);
 
-    struct variables (*variables)(struct source *source, struct worker *worker);
-
     /* Does some of what any query will need, and returns whether there was anything to do.
      * Unlike the others, it may run on another thread while a query does. */
     bool (*anticipate)(struct source *source);
-
-    struct source_damage (*damage)(const struct source *source);
 
     /* Releases whatever is not in the module's memory. */
     void (*close)(struct source *source);

@@ -17,6 +17,11 @@ struct symbol {
     uint8_t tag;      /* That its address had in the table. */
 };
 
+struct symbol_list {
+    struct symbol *items;
+    size_t count;
+};
+
 /* The top byte of a pointer may be a tag. Without one, it repeats the bit below it. */
 static inline uint64_t address_untagged(uint64_t address)
 {

@@ -1,6 +1,7 @@
 /* The part of a module that its main file settles, and that never changes. Only module/ sees it. */
 #pragma once
 
+#include "index/file.h"
 #include "module/layout.h"
 #include "module/module_set.h"
 
@@ -9,4 +10,5 @@ struct binary {
     struct layout layout;
     uint64_t bias;                /* How far libdwfl has it from its own addresses. */
     struct set_member *relocator; /* NULL unless it is relocatable. */
+    Dwarf_CFI *call_frames;       /* NULL until they are needed. */
 };

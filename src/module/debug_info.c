@@ -5,6 +5,7 @@
 #include "elf/sections_find.h"
 #include "elf/unpack.h"
 #include "find/search.h"
+#include "index/index.h"
 #include "module/split_files.h"
 
 #include <sys/param.h>
@@ -139,41 +140,106 @@ static struct source *create_engine(struct debug_info *info, struct worker *work
     return engine_create(&input, &info->memory, worker);
 }
 
-struct debug_info *debug_info_load(struct binary *binary, struct finder *finder,
+/* An index has addresses built in. A binary may have been moved since, and the sections of a
+ * kernel module are wherever they were loaded. */
+static bool index_fits(struct binary *binary, const struct image *index, struct arena *scratch)
+{
+    if (binary->layout.section_count == 0)
+        layout_read_sections(&binary->layout, index, 0, scratch);
+    struct arena arena = {0};
+    struct layout indexed = {.arena = &arena};
+    layout_read_sections(&indexed, index, 0, scratch);
+    const bool fits = layout_has_code_of(&binary->layout, &indexed);
+    arena_destroy(&arena);
+    return fits;
+}
+
+/* Returns whether there is an index that fits, and has then set the file. */
+static bool attach_index(struct debug_info *info, bool of_any_release, bool *met_damage,
+                         struct worker *worker)
+{
+    struct found found = {0};
+    const bool is_found = search_index(info->finder, &info->binary->image, of_any_release, &found);
+    *met_damage |= found.met_damage;
+    if (!is_found)
+        return false;
+    close(found.descriptor);
+    if (!index_fits(info->binary, &found.image, &worker->scratch)) {
+        image_close(&found.image);
+        return false;
+    }
+    image_close(&info->separate);
+    info->separate = found.image;
+    info->file = &info->separate;
+    info->bias = 0;
+    info->is_damaged = false;
+    info->lacks = LACKS_NOTHING;
+    return true;
+}
+
+static struct source *find_source(struct debug_info *info, bool needs_dwarf, struct worker *worker)
+{
+    bool met_damage = false;
+    info->file = &info->binary->image;
+    if (needs_dwarf ||
+        !(image_index(info->file) || attach_index(info, false, &met_damage, worker))) {
+        if (attach_debug_file(info))
+            return create_engine(info, worker);
+        if (needs_dwarf || !attach_index(info, true, &met_damage, worker)) {
+            info->is_damaged |= met_damage;
+            if (met_damage)
+                info->finder->messages->has_failed = true;
+            return NULL;
+        }
+    }
+    return index_source_create(image_index(info->file), &info->memory, worker);
+}
+
+struct debug_info *debug_info_load(struct binary *binary, struct finder *finder, bool needs_dwarf,
                                    struct worker *worker)
 {
     const double started = clock_seconds();
     struct debug_info *info =
         MEMORY_NEW(struct debug_info, binary, finder, shared_arena_create(worker->pool),
                    .symbols_lock = PTHREAD_MUTEX_INITIALIZER);
-    if (attach_debug_file(info))
-        info->source = create_engine(info, worker);
-    info->retry = retry_after(started);
+    info->source = find_source(info, needs_dwarf, worker);
+    if (!debug_info_is_index(info))
+        info->retry = retry_after(started);
     return info;
 }
 
 void debug_info_close(struct debug_info *info)
 {
-    if (info->source) {
-        info->source->methods->close(info->source);
-        split_files_close(info->split_files);
+    for (struct debug_info *next = NULL; info; info = next) {
+        next = info->replaced;
+        if (info->split_files) {
+            info->source->methods->close(info->source);
+            split_files_close(info->split_files);
+        }
+        symbol_table_close(&info->symbol_table);
+        image_close(&info->alternate);
+        image_close(&info->separate);
+        shared_arena_destroy(&info->memory);
+        free(info);
     }
-    symbol_table_close(&info->symbol_table);
-    image_close(&info->alternate);
-    image_close(&info->separate);
-    shared_arena_destroy(&info->memory);
-    free(info);
 }
 
-bool debug_info_could_improve(struct debug_info *info)
+bool debug_info_could_improve(struct debug_info *info, struct worker *worker)
 {
     if (info->lacks == LACKS_NOTHING || !retry_is_due(info->retry))
         return false;
     const double started = clock_seconds();
     struct found found = {0};
-    const bool is_there = (info->lacks == LACKS_DEBUG_FILE ? search_debug_file : search_alternate)(
-        info->finder, info->file, &found);
-    if (is_there) {
+    const bool is_index =
+        search_index(info->finder, &info->binary->image, info->lacks == LACKS_DEBUG_FILE, &found);
+    bool is_there = is_index && index_fits(info->binary, &found.image, &worker->scratch);
+    if (is_index) {
+        close(found.descriptor);
+        image_close(&found.image);
+    }
+    if (!is_there && (info->lacks == LACKS_DEBUG_FILE ? search_debug_file : search_alternate)(
+                         info->finder, info->file, &found)) {
+        is_there = true;
         close(found.descriptor);
         image_close(&found.image);
     }
@@ -184,16 +250,28 @@ bool debug_info_could_improve(struct debug_info *info)
 const struct symbols *debug_info_symbols(struct debug_info *info, struct worker *worker)
 {
     LOCK_SCOPE(&info->symbols_lock);
-    if (!info->symbol_table.symbols)
-        info->symbol_table =
-            symbol_table_read(info->binary, info->file, info->bias, info->finder->messages,
-                              shared_arena_part(&info->memory, worker), &worker->scratch);
+    struct arena *home = shared_arena_part(&info->memory, worker);
+    if (info->symbol_table.symbols)
+        return info->symbol_table.symbols;
+    if (debug_info_is_index(info)) {
+        const struct symbol_list all = index_read_symbols(info->source, worker);
+        info->symbol_table.symbols =
+            symbols_index(all.items, all.count, &info->binary->layout, home, &worker->scratch);
+    } else {
+        info->symbol_table = symbol_table_read(info->binary, info->file, info->bias,
+                                               info->finder->messages, home, &worker->scratch);
+    }
     return info->symbol_table.symbols;
 }
 
-struct stubs debug_info_stubs(struct debug_info *info, struct worker *worker)
+struct symbol_list debug_info_stubs(struct debug_info *info, struct worker *worker)
 {
-    if (!info->stubs.items)
+    if (info->stubs.items)
+        return info->stubs;
+    /* An index of a debug file alone has none. */
+    if (debug_info_is_index(info) && image_index(info->file)->flags & INDEX_HAS_CODE)
+        info->stubs = index_read_stubs(info->source, worker);
+    else if (info->binary->layout.knows_offsets)
         info->stubs = stubs_read(info->binary, debug_info_symbols(info, worker),
                                  shared_arena_part(&info->memory, worker), &worker->scratch);
     return info->stubs;
@@ -207,7 +285,7 @@ const struct image *debug_info_changed_file(const struct debug_info *info,
         if (own[i]->elf && !is_intact(own[i]->watch))
             return own[i];
     const struct image *split = NULL;
-    for (size_t i = 0; info->source && (split = split_files_in_use(info->split_files, i)); i++)
+    for (size_t i = 0; info->split_files && (split = split_files_in_use(info->split_files, i)); i++)
         if (!is_intact(split->watch))
             break;
     return split;

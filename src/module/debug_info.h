@@ -15,35 +15,42 @@ struct debug_info {
     struct finder *finder;
     struct shared_arena memory;
 
-    const struct image *file; /* The one with the DWARF: `separate`, or else the binary's. */
+    const struct image *file; /* The DWARF's, or the index: `separate`, or else the binary's. */
     struct image separate, alternate;
-    struct split_files *split_files;
-    uint64_t bias;         /* What to add to an address to get that file's. */
-    struct source *source; /* NULL if there is none. */
-    bool is_damaged;       /* It may be for that reason. */
+    struct split_files *split_files; /* NULL unless the source is DWARF. */
+    struct debug_info *replaced;     /* An index that was given up, and is closed with this. */
+    uint64_t bias;                   /* What to add to an address to get that file's. */
+    struct source *source;           /* NULL if there is none. */
+    bool is_damaged;                 /* It may be for that reason. */
 
     enum { LACKS_NOTHING, LACKS_DEBUG_FILE, LACKS_ALTERNATE } lacks;
     struct retry retry;
 
     pthread_mutex_t symbols_lock;
     struct symbol_table symbol_table;
-    struct stubs stubs; /* Its items are NULL until they are asked for. */
+    struct symbol_list stubs; /* Its items are NULL until they are asked for. */
     struct symbol_names *symbol_names[DEMANGLING_COUNT];
 };
 
-/* Finds the debug files of BINARY, which may mean downloading them. */
-struct debug_info *debug_info_load(struct binary *binary, struct finder *finder,
+static inline bool debug_info_is_index(const struct debug_info *info)
+{
+    return info->source && image_index(info->file);
+}
+
+/* Finds the debug files of BINARY, which may mean downloading them; or unless it NEEDS_DWARF, an
+ * index. */
+struct debug_info *debug_info_load(struct binary *binary, struct finder *finder, bool needs_dwarf,
                                    struct worker *worker);
 void debug_info_close(struct debug_info *info);
 
 /* Whether a file that it lacks is there now. It looks only if it is time to retry. */
-bool debug_info_could_improve(struct debug_info *info);
+bool debug_info_could_improve(struct debug_info *info, struct worker *worker);
 
 /* They are read on first need. Any thread may ask. */
 const struct symbols *debug_info_symbols(struct debug_info *info, struct worker *worker);
 
 /* So are they. One thread at a time may ask. */
-struct stubs debug_info_stubs(struct debug_info *info, struct worker *worker);
+struct symbol_list debug_info_stubs(struct debug_info *info, struct worker *worker);
 
 /* The first of its own files that IS_INTACT denies, or NULL. Of split DWARF, it tries only the
  * files that are in use. Any thread may ask. */

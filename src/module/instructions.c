@@ -1,6 +1,7 @@
 #include "module/instructions.h"
 
 #include "base/cursor.h"
+#include "index/index.h"
 
 #include <sys/param.h>
 
@@ -62,12 +63,20 @@ static size_t x86_indirect_size(uint32_t modrm, uint32_t sib)
 
 static bool x86_ends_call(const struct code_at *code)
 {
-    if (read_back(code, 5, 1) == 0xe8 && reaches_code(code, read_back(code, 4, 4), 32))
+    uint64_t last = 0; /* Eight bytes, with the nearest on top. */
+    if (code->before.size >= sizeof last)
+        memcpy(&last, text_end(code->before) - sizeof last, sizeof last);
+    else
+        memcpy((char *)(&last + 1) - code->before.size, code->before.data, code->before.size);
+    last = le64toh(last);
+    if ((uint8_t)(last >> 24) == 0xe8 && reaches_code(code, last >> 32, 32))
         return true;
-    for (size_t size = 2; size <= 7; size++) {
-        const uint32_t modrm = read_back(code, size - 1, 1);
-        if (read_back(code, size, 1) == 0xff && (modrm >> 3 & 7) == 2 &&
-            x86_indirect_size(modrm, read_back(code, size - 2, 1)) == size)
+    const uint64_t ones = 0x0101010101010101;
+    const bool may_have_ff = (~last - ones) & last & ones << 7;
+    for (size_t size = 2; may_have_ff && size <= 7; size++) {
+        const uint64_t call = last >> (64 - 8 * size);
+        if ((call & 0x38ff) == 0x10ff &&
+            x86_indirect_size((uint8_t)(call >> 8), (uint8_t)(call >> 16)) == size)
             return true;
     }
     return false;
@@ -129,10 +138,15 @@ static typeof(x86_ends_call) *decoder_for(const GElf_Ehdr *header)
 
 enum call_end instructions_call_end(const struct binary *binary, uint64_t address)
 {
-    if (binary->relocator)
+    if (binary->image.header.e_type == ET_REL)
         return CALL_UNKNOWN;
     if (!code_segment(binary, address - 1))
         return NOT_AFTER_CODE;
+    const struct container *index = image_index(&binary->image);
+    if (index)
+        return !(index->flags & INDEX_HAS_CALLS)    ? CALL_UNKNOWN
+               : index_call_ends_at(index, address) ? CALL_ENDS_HERE
+                                                    : NO_CALL_ENDS_HERE;
     typeof(x86_ends_call) *ends_call = decoder_for(&binary->image.header);
     struct code_at code;
     if (!ends_call || !find_code(binary, address, &code))
@@ -140,30 +154,62 @@ enum call_end instructions_call_end(const struct binary *binary, uint64_t addres
     return ends_call(&code) ? CALL_ENDS_HERE : NO_CALL_ENDS_HERE;
 }
 
-bool instructions_are_sigreturn(const struct binary *binary, uint64_t address)
+bool instructions_are_known(const struct binary *binary)
 {
-    /* Each loads the number of sigreturn or rt_sigreturn, and calls the kernel. */
-    const struct {
-        uint16_t machine;
-        struct text bytes;
-    } trampolines[] = {
-        {EM_X86_64, TEXT("\x48\xc7\xc0\x0f\0\0\0\x0f\x05")},
-        {EM_X86_64, TEXT("\xb8\x0f\0\0\0\x0f\x05")},
-        {EM_386, TEXT("\x58\xb8\x77\0\0\0\xcd\x80")},
-        {EM_386, TEXT("\xb8\xad\0\0\0\xcd\x80")},
-        {EM_AARCH64, TEXT("\x68\x11\x80\xd2\x01\0\0\xd4")},
-        {EM_ARM, TEXT("\x77\x70\xa0\xe3\0\0\0\xef")},
-        {EM_ARM, TEXT("\xad\x70\xa0\xe3\0\0\0\xef")},
-        {EM_ARM, TEXT("\x4f\xf0\x77\x07\0\xdf")},
-        {EM_ARM, TEXT("\x4f\xf0\xad\x07\0\xdf")},
-        {EM_RISCV, TEXT("\x93\x08\xb0\x08\x73\0\0\0")},
-    };
+    return binary->layout.knows_offsets && decoder_for(&binary->image.header);
+}
+
+void instructions_list_calls(const struct binary *binary, struct range range, address_vector *calls,
+                             struct arena *arena)
+{
+    typeof(x86_ends_call) *ends_call = decoder_for(&binary->image.header);
     struct code_at code;
-    if (!find_code(binary, address, &code))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(trampolines); i++)
-        if (trampolines[i].machine == binary->image.header.e_machine &&
-            text_starts_with(code.after, trampolines[i].bytes))
-            return true;
-    return false;
+    if (!ends_call || !find_code(binary, range.start + 1, &code))
+        return;
+    const uint64_t last = MIN(range.end, code.address + code.after.size);
+    for (; code.address <= last; code.address++, code.before.size++)
+        if (ends_call(&code))
+            VECTOR_PUSH(arena, calls, code.address);
+}
+
+/* Each loads the number of sigreturn or rt_sigreturn, and calls the kernel. */
+#define TRAMPOLINE(machine, bytes)                                                                 \
+    {                                                                                              \
+        machine,                                                                                   \
+        {                                                                                          \
+            bytes, sizeof(bytes) - 1                                                               \
+        }                                                                                          \
+    }
+static const struct trampoline {
+    uint16_t machine;
+    struct text bytes;
+} trampolines[] = {
+    TRAMPOLINE(EM_X86_64, "\x48\xc7\xc0\x0f\0\0\0\x0f\x05"),
+    TRAMPOLINE(EM_X86_64, "\xb8\x0f\0\0\0\x0f\x05"),
+    TRAMPOLINE(EM_386, "\x58\xb8\x77\0\0\0\xcd\x80"),
+    TRAMPOLINE(EM_386, "\xb8\xad\0\0\0\xcd\x80"),
+    TRAMPOLINE(EM_AARCH64, "\x68\x11\x80\xd2\x01\0\0\xd4"),
+    TRAMPOLINE(EM_ARM, "\x77\x70\xa0\xe3\0\0\0\xef"),
+    TRAMPOLINE(EM_ARM, "\xad\x70\xa0\xe3\0\0\0\xef"),
+    TRAMPOLINE(EM_ARM, "\x4f\xf0\x77\x07\0\xdf"),
+    TRAMPOLINE(EM_ARM, "\x4f\xf0\xad\x07\0\xdf"),
+    TRAMPOLINE(EM_RISCV, "\x93\x08\xb0\x08\x73\0\0\0"),
+};
+
+uint64_t instructions_find_sigreturn(const struct binary *binary, uint64_t start, uint64_t end)
+{
+    struct code_at code;
+    if (start >= end || !find_code(binary, start + 1, &code))
+        return end;
+    const char *first = code.after.data - 1;
+    for (size_t i = 0; i < COUNT_OF(trampolines); i++) {
+        const struct text bytes = trampolines[i].bytes;
+        const char *found =
+            trampolines[i].machine == binary->image.header.e_machine
+                ? memmem(first, MIN(code.after.size + 1, end - start - 1 + bytes.size), bytes.data,
+                         bytes.size)
+                : NULL;
+        end = found ? start + (uint64_t)(found - first) : end;
+    }
+    return end;
 }

@@ -9,5 +9,13 @@
  * address in seventy passes by chance. */
 enum call_end instructions_call_end(const struct binary *binary, uint64_t address);
 
-/* Whether the code at ADDRESS makes the sigreturn system call. */
-bool instructions_are_sigreturn(const struct binary *binary, uint64_t address);
+/* Whether the file has its code, and that is for one of those machines. */
+bool instructions_are_known(const struct binary *binary);
+
+/* Adds the ends of the calls whose last bytes are in a RANGE of one segment. */
+void instructions_list_calls(const struct binary *binary, struct range range, address_vector *calls,
+                             struct arena *arena);
+
+/* The first address from START on, in one segment, where the code makes the sigreturn system call;
+ * or END. */
+uint64_t instructions_find_sigreturn(const struct binary *binary, uint64_t start, uint64_t end);

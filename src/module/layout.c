@@ -67,6 +67,25 @@ const struct placed_section *layout_find(const struct layout *layout, uint64_t a
                                                                  : NULL;
 }
 
+static const struct placed_section *next_code(const struct layout *layout, size_t *index)
+{
+    while (*index < layout->section_count) {
+        const struct placed_section *section = &layout->sections[(*index)++];
+        if (section->is_code && section->end > section->start)
+            return section;
+    }
+    return NULL;
+}
+
+bool layout_has_code_of(const struct layout *layout, const struct layout *other)
+{
+    for (size_t ours = 0, theirs = 0;;) {
+        const struct placed_section *a = next_code(layout, &ours), *b = next_code(other, &theirs);
+        if (!a || !b || a->start != b->start || a->end != b->end)
+            return !a && !b;
+    }
+}
+
 struct named_section {
     struct text name;
     const struct placed_section *section;

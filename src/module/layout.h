@@ -39,6 +39,9 @@ static inline bool layout_has_code_at(const struct layout *layout, uint64_t addr
     return section && section->is_code;
 }
 
+/* Whether the two have the same code in the same places. */
+bool layout_has_code_of(const struct layout *layout, const struct layout *other);
+
 /* The first section called NAME, or NULL. Only for the main thread. */
 const struct placed_section *layout_find_named(struct layout *layout, struct text name);
 

@@ -3,7 +3,9 @@
 #include "elf/sections_find.h"
 #include "find/advice.h"
 #include "module/debug_info.h"
+#include "module/indexing.h"
 #include "module/instructions.h"
+#include "module/signals.h"
 #include "module/split_files.h"
 
 #include <assert.h>
@@ -18,11 +20,11 @@ struct module {
     struct module_set *own_set;
     uint16_t moved_type; /* As libdwfl has it: ET_DYN for a moved kernel, ET_NONE if dumped. */
     bool is_truncated, holds_files;
-    Dwarf_CFI *call_frames;
 
     uint64_t batch_number; /* The last that it was prepared for. */
-    struct debug_info *debug;
+    _Atomic(struct debug_info *) debug;
     bool is_consumed;
+    size_t units_swept;
     _Atomic(const struct image *) changed;
 };
 
@@ -34,7 +36,8 @@ static struct module *create(struct loader *loader, struct binary binary, uint64
         MEMORY_NEW(struct module, loader,
                    {image->path, watch_stamp(image->watch), image->build_id, image->header.e_type,
                     image->header.e_machine, image->header.e_ident[EI_CLASS] == ELFCLASS32 ? 8 : 16,
-                    low, high, sections_exist(image), image_has_symbol_table(image)},
+                    low, high, sections_exist(image) || image_index(image),
+                    image_has_symbol_table(image) || image_index(image)},
                    .binary = binary, .moved_type = image->header.e_type);
     struct layout *layout = &module->binary.layout;
     layout->arena = &module->arena;
@@ -85,7 +88,7 @@ static void unload(struct module *module)
 void module_close(struct module *module)
 {
     unload(module);
-    dwarf_cfi_end(module->call_frames);
+    dwarf_cfi_end(module->binary.call_frames);
     image_close(&module->binary.image);
     if (module->own_set)
         module_set_close(module->own_set);
@@ -108,6 +111,7 @@ static void count_image(struct footprint *footprint, const struct image *image)
     footprint->files += image->elf != NULL;
     if (image->elf && (!image->is_mapped || image->is_unpacked))
         footprint->memory += image_bytes(image).size;
+    footprint->memory += image_index(image) ? sizeof(struct container) : 0;
 }
 
 struct footprint module_footprint(const struct module *module)
@@ -119,7 +123,7 @@ struct footprint module_footprint(const struct module *module)
         count_image(&footprint, &debug->separate);
         count_image(&footprint, &debug->alternate);
         footprint.memory += shared_arena_size(&debug->memory);
-        footprint.files += debug->source ? split_files_count(debug->split_files) : 0;
+        footprint.files += debug->split_files ? split_files_count(debug->split_files) : 0;
     }
     return footprint;
 }
@@ -156,7 +160,7 @@ size_t module_watched_count(const struct module *module)
 {
     const struct debug_info *debug = module->debug;
     size_t splits = 0;
-    while (debug && debug->source && split_files_in_use(debug->split_files, splits))
+    while (debug && debug->split_files && split_files_in_use(debug->split_files, splits))
         splits++;
     return 1 + splits + (debug && debug->separate.elf) + (debug && debug->alternate.elf);
 }
@@ -176,7 +180,7 @@ bool module_is_spoilt(struct module *module)
 static void load(struct module *module)
 {
     struct loader *loader = module->loader;
-    module->debug = debug_info_load(&module->binary, &loader->finder, loader->worker);
+    module->debug = debug_info_load(&module->binary, &loader->finder, false, loader->worker);
     if (module->holds_files)
         module_hold_files(module);
     if (!module->debug->source && !module_is_damaged(module))
@@ -204,13 +208,13 @@ bool module_prepare(struct module *module)
     if (is_beyond_repair(module))
         return false;
     if (module->changed || module->is_consumed ||
-        (module->debug && debug_info_could_improve(module->debug))) {
+        (module->debug && debug_info_could_improve(module->debug, module->loader->worker))) {
         unload(module);
         module->changed = NULL;
     }
     if (!module->debug && !check(module, watch_is_intact))
         load(module);
-    else if (module->debug && module->debug->source)
+    else if (module->debug && module->debug->split_files)
         split_files_rest(module->debug->split_files);
     return module->debug;
 }
@@ -219,6 +223,35 @@ bool module_prepare_again(struct module *module)
 {
     module->batch_number = 0;
     return module_prepare(module);
+}
+
+bool module_leave_index(struct module *module)
+{
+    struct loader *loader = module->loader;
+    struct debug_info *index = module->debug;
+    /* Relocating takes the object itself. */
+    const bool could = module->facts.type != ET_REL || module->binary.relocator;
+    if (!debug_info_is_index(index) || !could || !retry_is_due(index->retry))
+        return false;
+    struct debug_info *dwarf =
+        debug_info_load(&module->binary, &loader->finder, true, loader->worker);
+    if (!dwarf->source) {
+        index->retry = dwarf->retry;
+        debug_info_close(dwarf);
+        return false;
+    }
+    /* What the index has given out lasts to the end of the batch. */
+    dwarf->replaced = index;
+    module->debug = dwarf;
+    module->is_consumed = false;
+    if (module->holds_files)
+        module_hold_files(module);
+    return true;
+}
+
+bool module_has_indexed_symbols(const struct module *module)
+{
+    return debug_info_is_index(module->debug);
 }
 
 uint64_t module_source_size(const struct module *module)
@@ -234,12 +267,14 @@ bool module_is_damaged(const struct module *module)
 static void ask(struct module *module, const struct source_query *query, struct worker *worker)
 {
     struct source *source = module->debug->source;
-    if (source)
-        module->loader->units_swept +=
-            (module->is_consumed ? source->methods->consume
-                                 : source->methods->locate)(source, query, worker);
-    else
+    if (!source) {
         memset(query->locations, 0, query->count * sizeof *query->locations);
+        return;
+    }
+    const size_t swept = (module->is_consumed ? source->methods->consume
+                                              : source->methods->locate)(source, query, worker);
+    module->loader->units_swept += swept;
+    module->units_swept += swept;
 }
 
 void module_locate(struct module *module, const struct source_query *query, struct worker *worker)
@@ -258,7 +293,9 @@ void module_consume(struct module *module, const struct source_query *query, str
 struct locals module_locals(struct module *module, const struct frame *frame, struct worker *worker)
 {
     assert(!module->is_consumed);
-    return module->debug->source->methods->locals(module->debug->source, frame, worker);
+    struct source *source = module->debug->source;
+    return source->methods->locals ? source->methods->locals(source, frame, worker)
+                                   : (struct locals){0};
 }
 
 struct place module_declaration(struct module *module, uint64_t address, struct worker *worker)
@@ -275,20 +312,51 @@ struct place module_declaration(struct module *module, uint64_t address, struct 
 bool module_anticipate(struct module *module)
 {
     struct source *source = module->debug->source;
-    return source && source->methods->anticipate(source);
+    return source && source->methods->anticipate && source->methods->anticipate(source);
 }
 
-void module_report_damage(struct module *module)
+bool module_report_damage(struct module *module)
 {
-    const struct source *source = module->debug->source;
+    struct debug_info *debug = module->debug;
     const struct source_damage damage =
-        source ? source->methods->damage(source) : (struct source_damage){0};
+        debug->source ? debug->source->methods->damage(debug->source) : (struct source_damage){0};
     /* A file that is being written looks damaged, but that is not what is wrong with it. */
-    if (!damage.problem || module_is_damaged(module) || module_changed_file(module))
-        return;
-    module->debug->is_damaged = true;
-    message_error(module->loader->finder.messages, "%s: %s is damaged at offset 0x%" PRIx64 ": %s",
-                  damage.path, damage.part, damage.offset, damage.problem);
+    if (!damage.problem || module_changed_file(module))
+        return false;
+    const bool is_mended = module_leave_index(module);
+    if (!module_is_damaged(module))
+        (is_mended ? message_warning : message_error)(
+            module->loader->finder.messages, "%s: %s is damaged at offset 0x%" PRIx64 ": %s%s",
+            damage.path, damage.part, damage.offset, damage.problem,
+            is_mended ? "; using the DWARF" : "");
+    debug->is_damaged = true;
+    return is_mended;
+}
+
+bool module_needs_index(const struct module *module)
+{
+    const uint64_t large = 32 * (uint64_t)MIB, many_units = 256;
+    const struct source *source = module->debug->source;
+    return source && module->facts.build_id.size && !module_is_damaged(module) &&
+           module->debug->lacks == LACKS_NOTHING &&
+           (source->backlog >= large ||
+            (source->size >= large && module->units_swept >= many_units));
+}
+
+struct text module_make_index(struct module *module)
+{
+    assert(!module->is_consumed);
+    struct messages *messages = module->loader->finder.messages;
+    struct debug_info *debug = module->debug;
+    module->is_consumed = true;
+    if (module_is_damaged(module))
+        return TEXT("");
+    const struct text index = indexing_make(debug, &module->facts, module->loader->worker);
+    module_report_damage(module);
+    const char *changed = module_changed_file(module);
+    if (changed)
+        message_error(messages, "%s: changed while it was in use", changed);
+    return changed || module_is_damaged(module) ? TEXT("") : index;
 }
 
 bool module_has_read_symbols(const struct module *module)
@@ -298,7 +366,10 @@ bool module_has_read_symbols(const struct module *module)
 
 const struct symbols *module_symbols(struct module *module, struct worker *worker)
 {
-    return debug_info_symbols(module->debug, worker);
+    const bool is_first = debug_info_is_index(module->debug) && !module_has_read_symbols(module);
+    const struct symbols *symbols = debug_info_symbols(module->debug, worker);
+    return is_first && module_report_damage(module) ? debug_info_symbols(module->debug, worker)
+                                                    : symbols;
 }
 
 void module_name_stubs(struct module *module, const uint64_t *addresses, size_t count,
@@ -316,11 +387,11 @@ void module_name_stubs(struct module *module, const uint64_t *addresses, size_t 
 
 const struct symbol_names *module_symbol_names(struct module *module, enum demangling how)
 {
-    struct debug_info *debug = module->debug;
     struct worker *worker = module->loader->worker;
+    const struct symbols *symbols = module_symbols(module, worker);
+    struct debug_info *debug = module->debug;
     if (!debug->symbol_names[how])
-        debug->symbol_names[how] =
-            symbol_names_create(module_symbols(module, worker), how, &debug->memory, worker);
+        debug->symbol_names[how] = symbol_names_create(symbols, how, &debug->memory, worker);
     return debug->symbol_names[how];
 }
 
@@ -359,13 +430,5 @@ enum call_end module_call_end(const struct module *module, uint64_t address)
 
 bool module_returns_from_signal(struct module *module, uint64_t address)
 {
-    if (instructions_are_sigreturn(&module->binary, address))
-        return true;
-    if (!module->call_frames && !module->binary.relocator)
-        module->call_frames = dwarf_getcfi_elf(module->binary.image.elf);
-    AUTO_FREE Dwarf_Frame *frame = NULL;
-    bool is_signal = false;
-    if (module->call_frames && dwarf_cfi_addrframe(module->call_frames, address, &frame) == 0)
-        dwarf_frame_info(frame, NULL, NULL, &is_signal);
-    return is_signal;
+    return signals_return_to(&module->binary, address);
 }

@@ -3,10 +3,11 @@
  *     catalog        the modules that are open, and closing them under limits
  *     open           from a file to a module
  *     module         this interface, which is all that other folders see of
- *       binary         the main file, its layout and its instructions, and
+ *       binary         the main file, its layout, its instructions and its signals, and
  *       debug_info     the rest: debug files, the source, split_files, and the symbols
  *                      (symbol_table reads them, symbols finds them by address, symbol_names
  *                      by name, and stubs adds those of the PLT)
+ *       indexing       gathers all of that for an index (with skeleton)
  *     module_set     what only libdwfl can load
  *
  * A module's addresses are link-time ones, as `-e` takes them; a relocatable file has its sections
@@ -19,6 +20,7 @@
 #include "find/finder.h"
 #include "frame/source.h"
 #include "module/call_end.h"
+#include "module/facts.h"
 #include "module/layout.h"
 #include "module/symbol_names.h"
 
@@ -45,16 +47,6 @@ struct loader {
         size_t memory, largest; /* That those it has loaded are expected to take. */
         bool is_crowded;        /* So the batch should end. */
     } in_batch;
-};
-
-struct module_facts {
-    const char *path;
-    struct file_stamp stamp;
-    struct text build_id;             /* In bytes; empty if it has none. */
-    uint16_t type, machine;           /* ET_DYN and EM_X86_64, say. */
-    uint32_t address_width;           /* In hex digits. */
-    uint64_t low, high;               /* See image_extent. */
-    bool has_dwarf, has_symbol_table; /* In its main file. */
 };
 
 struct module_set;
@@ -108,8 +100,22 @@ struct place module_declaration(struct module *module, uint64_t address, struct 
  * functions. Returns whether there was anything to do. */
 bool module_anticipate(struct module *module);
 
-/* Reports the first damage that its source has met. */
-void module_report_damage(struct module *module);
+/* Reports the first damage that its source has met. If that is an index, and the DWARF can be
+ * found, it turns to that and returns true: the query is then worth asking again. */
+bool module_report_damage(struct module *module);
+
+/* Turns from an index to the DWARF, as locals need. Returns whether it has. */
+bool module_leave_index(struct module *module);
+
+/* Whether an index would have saved much of the time that it has taken. */
+bool module_needs_index(const struct module *module);
+
+/* Consumes it, and must be the first thing asked. Returns the bytes of its index, which last as
+ * answers do; or nothing, having said why. */
+struct text module_make_index(struct module *module);
+
+/* If so, a query gives its symbols, and only the main thread may ask for the whole table. */
+bool module_has_indexed_symbols(const struct module *module);
 
 bool module_has_read_symbols(const struct module *module);
 const struct symbols *module_symbols(struct module *module, struct worker *worker);

@@ -1,6 +1,7 @@
 #include "module/open.h"
 
 #include "elf/unpack.h"
+#include "index/file.h"
 #include "module/module_set.h"
 
 #include <unistd.h>
@@ -34,7 +35,7 @@ struct opened open_found(struct loader *loader, struct found *found)
     uint64_t start = 0, end = 0;
     image_extent(image, &start, &end);
     const uint16_t type = image->header.e_type;
-    if (type != ET_CORE && type != ET_REL && start < end) {
+    if (image_index(image) || (type != ET_CORE && type != ET_REL && start < end)) {
         close(found->descriptor);
         return (struct opened){.module = module_of_image(loader, image)};
     }
@@ -65,8 +66,13 @@ struct opened open_path(struct loader *loader, const char *path)
         return (struct opened){.problem = problem};
     }
     struct found found = {.descriptor = prefer(unpacked, descriptor)};
-    if (image_map(&found.image, found.descriptor, &origin))
+    problem = index_or_image_map(&found.image, found.descriptor, &origin);
+    if (problem && !index_is_in(found.descriptor))
         return open_as_set(loader, found.descriptor, &origin);
+    if (problem) {
+        close(found.descriptor);
+        return (struct opened){.problem = problem};
+    }
     found.image.is_unpacked = unpacked >= 0;
     return open_found(loader, &found);
 }

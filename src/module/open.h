@@ -1,4 +1,4 @@
-/* From a file to the module in it: linked or relocatable, compressed or not. */
+/* From a file to the module in it: linked or relocatable, compressed or not, or an index. */
 #pragma once
 
 #include "find/search.h"

@@ -166,8 +166,8 @@ static struct plt plt_of(const struct image *image, const struct placed_section 
                         has_got ? got.header.sh_addr : 0};
 }
 
-struct stubs stubs_read(const struct binary *binary, const struct symbols *symbols,
-                        struct arena *home, struct arena *scratch)
+struct symbol_list stubs_read(const struct binary *binary, const struct symbols *symbols,
+                              struct arena *home, struct arena *scratch)
 {
     ARENA_SCOPE(scratch);
     VECTOR(struct symbol) stubs = {0};
@@ -192,14 +192,14 @@ struct stubs stubs_read(const struct binary *binary, const struct symbols *symbo
     sort_pairs(slots.items, slots.count, scratch);
     name_stubs(&binary->image, slots.items, slots.count, stubs.items, symbols, home);
 
-    struct stubs named = {ARENA_ARRAY(home, struct symbol, stubs.count), 0};
+    struct symbol_list named = {ARENA_ARRAY(home, struct symbol, stubs.count), 0};
     for (size_t i = 0; i < stubs.count; i++)
         if (stubs.items[i].name.text)
             named.items[named.count++] = stubs.items[i];
     return named;
 }
 
-struct symbol *stubs_find(struct stubs stubs, uint64_t address)
+struct symbol *stubs_find(struct symbol_list stubs, uint64_t address)
 {
     const size_t passed = COUNT_AT_MOST(stubs.items, stubs.count, address);
     struct symbol *stub = passed ? &stubs.items[passed - 1] : NULL;

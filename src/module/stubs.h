@@ -8,17 +8,12 @@
 #include "module/binary.h"
 #include "module/symbols.h"
 
-/* In order of address. */
-struct stubs {
-    struct symbol *items;
-    size_t count;
-};
-
 bool stubs_are_in(const struct placed_section *section);
 
-/* The SYMBOLS name those that call an indirect function of the binary itself. */
-struct stubs stubs_read(const struct binary *binary, const struct symbols *symbols,
-                        struct arena *home, struct arena *scratch);
+/* In order of address. The SYMBOLS name those that call an indirect function of the binary itself.
+ */
+struct symbol_list stubs_read(const struct binary *binary, const struct symbols *symbols,
+                              struct arena *home, struct arena *scratch);
 
 /* NULL if there is none. */
-struct symbol *stubs_find(struct stubs stubs, uint64_t address);
+struct symbol *stubs_find(struct symbol_list stubs, uint64_t address);

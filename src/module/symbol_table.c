@@ -124,18 +124,20 @@ static struct symbols *read_table(Dwfl_Module *handle, uint64_t bias, const stru
 }
 
 /* libdwfl would pass over a table that it cannot read in silence. */
-static void check_table(Dwfl_Module *handle, const struct image *image, struct messages *messages)
+static bool is_damaged(Dwfl_Module *handle, const struct image *image, struct messages *messages)
 {
     errno = 0;
     const bool has_none = dwfl_module_getsymtab(handle) < 0;
     if (has_none && errno == ENOMEM)
         fatal("out of memory");
     struct image_section table;
-    if (image_has_symbol_table(image) && image_find_section(image, ".symtab", &table) &&
-        (has_none || !elf_getdata(table.handle, NULL) ||
-         !elf_getdata(elf_getscn(image->elf, table.header.sh_link), NULL)) &&
-        watch_is_intact(image->watch))
+    const bool is_unreadable = image_has_symbol_table(image) &&
+                               image_find_section(image, ".symtab", &table) &&
+                               (has_none || !elf_getdata(table.handle, NULL) ||
+                                !elf_getdata(elf_getscn(image->elf, table.header.sh_link), NULL));
+    if (is_unreadable && watch_is_intact(image->watch))
         message_error(messages, "%s: .symtab is damaged", image->path);
+    return is_unreadable;
 }
 
 static int offer_image(Dwfl_Module *handle, void **userdata, const char *name, Dwarf_Addr base,
@@ -171,7 +173,7 @@ struct symbol_table symbol_table_read(const struct binary *binary, const struct 
     struct symbol_table table = {0};
     if (binary->relocator) {
         LOCK_SCOPE(&binary->relocator->set->lock);
-        check_table(binary->relocator->handle, &binary->image, messages);
+        table.is_damaged = is_damaged(binary->relocator->handle, &binary->image, messages);
         table.symbols = read_table(binary->relocator->handle, binary->bias, binary, home, scratch);
         return table;
     }
@@ -184,7 +186,7 @@ struct symbol_table symbol_table_read(const struct binary *binary, const struct 
     Dwfl_Module *handle = present(image, binary->bias - image_bias, &table.owner);
     Dwarf_Addr bias = 0;
     dwfl_module_getelf(handle, &bias);
-    check_table(handle, image, messages);
+    table.is_damaged = is_damaged(handle, image, messages);
     table.symbols = read_table(handle, bias + image_bias, binary, home, scratch);
     return table;
 }

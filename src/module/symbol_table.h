@@ -8,6 +8,7 @@
 struct symbol_table {
     struct symbols *symbols;
     Dwfl *owner; /* Of their names, unless the binary's set is. */
+    bool is_damaged;
 };
 
 /* The symbols of BINARY; or if it has been stripped of them, those of its DEBUG file, whose

@@ -155,6 +155,35 @@ void symbols_find_all(const struct symbols *symbols, const uint64_t *addresses, 
             addresses[i] < until ? found[i - 1] : find(symbols, addresses[i], &until, scratch);
 }
 
+struct pair *symbols_list_spans(const struct symbols *symbols, size_t *count, struct arena *home,
+                                struct arena *scratch)
+{
+    ARENA_SCOPE(scratch);
+    const struct layout *layout = symbols->layout;
+    struct pair *edges =
+        ARENA_ARRAY(scratch, struct pair, 2 * (symbols->count + layout->section_count));
+    size_t edge_count = 0;
+    for (const struct symbol_entry *entry = symbols->sorted + 1;
+         entry <= symbols->sorted + symbols->count; entry++) {
+        edges[edge_count++].key = entry->address;
+        edges[edge_count++].key = MAX(entry->end, entry->address + 1);
+    }
+    for (size_t i = 0; i < layout->section_count; i++) {
+        edges[edge_count++].key = layout->sections[i].start;
+        edges[edge_count++].key = layout->sections[i].end + 1;
+    }
+    sort_pairs(edges, edge_count, scratch);
+
+    *count = 0;
+    for (size_t i = 0; i < edge_count; i++) {
+        const struct symbol *symbol = find(symbols, edges[i].key, &(uint64_t){0}, scratch);
+        const uint64_t value = symbol ? (uint64_t)(symbol - symbols->all) + 1 : 0;
+        if (value != (*count ? edges[*count - 1].value : 0))
+            edges[(*count)++] = (struct pair){edges[i].key, value};
+    }
+    return arena_copy(home, edges, *count * sizeof *edges);
+}
+
 static bool is_inside_symbol(const struct symbols *symbols, uint64_t address)
 {
     return address > 0 && symbols->sorted[position_of(symbols, address - 1)].end > address;

@@ -67,13 +67,22 @@ static bool asks_extras(const struct group *group)
     return group->asks_locals || group->asks_data;
 }
 
+static bool has_indexed_symbols(const struct batch *batch, const struct group *group)
+{
+    return batch->needs.symbols && module_has_indexed_symbols(group->module);
+}
+
 static void find_locations(const struct resolution *resolution, struct worker *worker)
 {
     const struct batch *batch = resolution->batch;
     const struct group *group = resolution->group;
-    const struct source_query query = {resolution->batch->addresses + group->first, group->count,
-                                       batch->locations + group->first, batch->needs.detail,
-                                       batch->needs.wording};
+    const struct source_query query = {
+        resolution->batch->addresses + group->first,
+        group->count,
+        batch->locations + group->first,
+        batch->needs.detail,
+        batch->needs.wording,
+        has_indexed_symbols(batch, group) ? batch->symbols + group->first : NULL};
     (batch->is_last && !asks_extras(group) ? module_consume : module_locate)(group->module, &query,
                                                                              worker);
 }
@@ -101,8 +110,10 @@ static void resolve_group(void *context, size_t index, struct worker *worker)
     const struct group *group = own.group = &own.batch->groups.items[index];
     if (group->is_lost)
         return;
-    if (own.batch->needs.symbols &&
-        (group->count > FEW_ADDRESSES || !module_has_read_symbols(group->module))) {
+    if (has_indexed_symbols(own.batch, group)) {
+        find_locations(&own, worker);
+    } else if (own.batch->needs.symbols &&
+               (group->count > FEW_ADDRESSES || !module_has_read_symbols(group->module))) {
         pool_for(worker, 2, resolve_half, &own);
     } else {
         find_locations(&own, worker);
@@ -146,6 +157,23 @@ static void find_extras(struct batch *batch, const struct module *module)
     }
 }
 
+static void resolve_again(struct batch *batch, size_t index)
+{
+    const struct group *group = &batch->groups.items[index];
+    resolve_group(&(struct resolution){batch, NULL}, index, batch->worker);
+    if (asks_extras(group)) {
+        memset(batch->extras + group->first, 0, group->count * sizeof *batch->extras);
+        find_extras(batch, group->module);
+    }
+}
+
+/* Where an index proves damaged, the DWARF answers. */
+static void review(struct batch *batch, size_t index)
+{
+    while (module_report_damage(batch->groups.items[index].module))
+        resolve_again(batch, index);
+}
+
 void batch_resolve(struct batch *batch)
 {
     struct resolution resolution = {batch, NULL};
@@ -161,6 +189,8 @@ void batch_resolve(struct batch *batch)
         has_extras |= asks_extras(&groups[i]);
         if (!module_prepare(groups[i].module))
             lose(batch, &groups[i]);
+        else if (groups[i].asks_locals)
+            module_leave_index(groups[i].module);
     }
     pool_for(batch->worker, batch->groups.count, resolve_group, &resolution);
     if (has_extras) {
@@ -169,7 +199,7 @@ void batch_resolve(struct batch *batch)
     }
     for (size_t i = 0; i < batch->groups.count; i++)
         if (!groups[i].is_lost)
-            module_report_damage(groups[i].module);
+            review(batch, i);
 }
 
 static bool has_changed(const struct group *group)
@@ -183,6 +213,16 @@ bool batch_is_intact(const struct batch *batch)
         if (has_changed(&batch->groups.items[i]))
             return false;
     return true;
+}
+
+const char *batch_slow_module(const struct batch *batch)
+{
+    for (size_t i = 0; i < batch->groups.count; i++) {
+        const struct group *group = &batch->groups.items[i];
+        if (!group->is_lost && module_needs_index(group->module))
+            return module_facts(group->module)->path;
+    }
+    return NULL;
 }
 
 size_t batch_watched_count(const struct batch *batch)
@@ -200,12 +240,10 @@ static bool redo(struct batch *batch, size_t index)
     if (group->is_redone || !module_prepare_again(group->module))
         return false;
     group->is_redone = true;
-    resolve_group(&(struct resolution){batch, NULL}, index, batch->worker);
-    if (asks_extras(group)) {
-        memset(batch->extras + group->first, 0, group->count * sizeof *batch->extras);
-        find_extras(batch, group->module);
-    }
-    module_report_damage(group->module);
+    if (group->asks_locals)
+        module_leave_index(group->module);
+    resolve_again(batch, index);
+    review(batch, index);
     return true;
 }
 

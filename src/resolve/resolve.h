@@ -11,6 +11,9 @@ void batch_resolve(struct batch *batch);
  * Any thread may ask. */
 bool batch_is_intact(const struct batch *batch);
 
+/* The path of a module that an index would have made much quicker, or NULL. */
+const char *batch_slow_module(const struct batch *batch);
+
 /* About how many system calls that takes. */
 size_t batch_watched_count(const struct batch *batch);
 

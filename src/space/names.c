@@ -1,5 +1,6 @@
 #include "space/names.h"
 
+#include "find/index_cache.h"
 #include "find/kernel_tree.h"
 
 struct text claim_file_name(const struct module_claim *claim)
@@ -14,7 +15,8 @@ struct text claim_file_name(const struct module_claim *claim)
 bool file_is_called(struct text file, struct text name)
 {
     return name.size && text_take(&file, name) &&
-           (file.size == 0 || text_equals(file, TEXT(".debug")) || text_equals(file, TEXT(".dbg")));
+           (file.size == 0 || text_equals(file, TEXT(".debug")) ||
+            text_equals(file, TEXT(".dbg")) || index_suffix_is(file));
 }
 
 bool kernel_file_is_called(struct text file, struct text name)

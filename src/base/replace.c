@@ -1,0 +1,42 @@
+#include "base/replace.h"
+
+#include "base/console.h"
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A failure shows when the file is made. */
+static void make_folders(char *path)
+{
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0777);
+    }
+}
+
+int replace_file(const char *path, struct text contents)
+{
+    AUTO_FREE char *folder = path_directory(path);
+    AUTO_FREE char *temporary = string_format("%s/.addrsweep-XXXXXX", folder);
+    make_folders(temporary);
+    const int descriptor = mkostemp(temporary, O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    const mode_t mask = umask(0);
+    umask(mask);
+    signal(SIGXFSZ, SIG_IGN); /* So that the half-written file is removed. */
+    const bool is_done = console_write(descriptor, contents) &&
+                         fchmod(descriptor, 0666 & ~mask) == 0 && fdatasync(descriptor) == 0 &&
+                         rename(temporary, path) == 0;
+    const int error = is_done ? 0 : errno;
+    if (!is_done)
+        unlink(temporary);
+    close(descriptor);
+    return error;
+}

@@ -1,0 +1,6 @@
+/* --make-index: from the files that the options name to the files that it writes. */
+#pragma once
+
+#include "cli/options.h"
+
+_Noreturn void make_index_run(struct options *options, struct arena *arena);

@@ -1,0 +1,45 @@
+#include "index/file.h"
+
+#include "base/memory.h"
+
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+bool index_peek_build_id(int descriptor, struct build_id *id)
+{
+    char head[INDEX_BUILD_ID_AT + INDEX_BUILD_ID_ROOM] = {0};
+    const bool is_index = pread(descriptor, head, sizeof head, 0) > 0 &&
+                          text_starts_with(TEXT_OF_OBJECT(head), INDEX_MAGIC);
+    id->size = MIN((uint8_t)head[INDEX_BUILD_ID_AT], sizeof id->bytes);
+    memcpy(id->bytes, head + INDEX_BUILD_ID_AT + 1, id->size);
+    return is_index;
+}
+
+bool index_is_in(int descriptor)
+{
+    return index_peek_build_id(descriptor, &(struct build_id){0});
+}
+
+const char *index_or_image_map(struct image *image, int descriptor, const struct origin *origin)
+{
+    const char *problem = image_map(image, descriptor, origin);
+    if (!problem || !index_is_in(descriptor))
+        return problem;
+    const size_t size = (size_t)MAX(lseek(descriptor, 0, SEEK_END), 0);
+    char *bytes = size >= INDEX_MAGIC.size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0)
+                                           : MAP_FAILED;
+    if (bytes == MAP_FAILED)
+        return "cannot be mapped into memory";
+
+    struct container *container = memory_allocate(sizeof *container);
+    const struct wrapper wrapper = {{bytes, size}, container};
+    problem = container_open(container, wrapper.mapping);
+    if (!problem && image_wrap(image, wrapper, container->skeleton, origin)) {
+        container->path = image->path;
+        return NULL;
+    }
+    munmap(bytes, size);
+    free(container);
+    return problem ?: "damaged index";
+}
