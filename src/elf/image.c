@@ -38,6 +38,7 @@ bool image_wrap(struct image *image, struct wrapper wrapper, struct text bytes,
 {
     /* A copy, since libelf must not see it change. */
     char *copy = xmemdup(bytes.data, bytes.size, bytes.size);
+    elf_version(EV_CURRENT);
     Elf *elf = elf_memory(copy, bytes.size);
     if (gelf_getehdr(elf, &(GElf_Ehdr){0})) {
         describe(image, elf, origin->path, origin, wrapper);
@@ -120,6 +121,12 @@ struct text image_bytes(const struct image *image)
     size_t size = 0;
     const char *bytes = elf_rawfile(image->elf, &size);
     return bytes ? (struct text){bytes, size} : TEXT("");
+}
+
+void image_give_back(const struct image *image)
+{
+    if (image->is_mapped)
+        memory_discard(image_bytes(image).data, image_bytes(image).size);
 }
 
 bool image_is_truncated(const struct image *image)

@@ -56,6 +56,9 @@ void image_close(struct image *image);
 
 struct text image_bytes(const struct image *image);
 
+/* Lets the kernel have the pages that have been read. They come back if they are read again. */
+void image_give_back(const struct image *image);
+
 /* Whether the file ends before its section headers do. */
 bool image_is_truncated(const struct image *image);
 

@@ -23,9 +23,9 @@ bool index_is_in(int descriptor)
 
 const char *index_or_image_map(struct image *image, int descriptor, const struct origin *origin)
 {
-    const char *problem = image_map(image, descriptor, origin);
-    if (!problem || !index_is_in(descriptor))
-        return problem;
+    if (!index_is_in(descriptor))
+        return image_map(image, descriptor, origin);
+    *image = (struct image){0};
     const size_t size = (size_t)MAX(lseek(descriptor, 0, SEEK_END), 0);
     char *bytes = size >= INDEX_MAGIC.size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0)
                                            : MAP_FAILED;
@@ -34,7 +34,7 @@ const char *index_or_image_map(struct image *image, int descriptor, const struct
 
     struct container *container = memory_allocate(sizeof *container);
     const struct wrapper wrapper = {{bytes, size}, container};
-    problem = container_open(container, wrapper.mapping);
+    const char *problem = container_open(container, wrapper.mapping);
     if (!problem && image_wrap(image, wrapper, container->skeleton, origin)) {
         container->path = image->path;
         return NULL;

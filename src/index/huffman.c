@@ -90,6 +90,10 @@ bool decoder_init(struct decoder *decoder, const struct code_lengths *lengths)
              length && bits < COUNT_OF(decoder->by_bits); bits += 1U << length)
             decoder->by_bits[bits] = (uint16_t)(token << 4 | length);
     }
+    for (size_t byte = 0; byte < COUNT_OF(decoder->by_byte); byte++) {
+        const uint16_t entry = decoder->by_bits[byte];
+        decoder->by_byte[byte] = (entry & 15) <= 8 && entry >> 4 < DIRECT_TOKENS ? entry : 0;
+    }
     return true;
 }
 

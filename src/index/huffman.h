@@ -38,6 +38,8 @@ struct encoder {
 };
 struct decoder {
     uint16_t by_bits[1 << MAX_CODE_LENGTH]; /* the token. */
+    uint16_t by_byte[256]; /* The same for short codes of direct tokens, else 0. It stays in the
+                              cache. */
 };
 
 /* Each returns false if there are no such codes. */
@@ -86,16 +88,28 @@ HOT_INLINE uint64_t bit_reader_take(struct bit_reader *reader, uint32_t count)
     return taken;
 }
 
+/* One fill is enough for seven of these. */
+HOT_INLINE uint64_t bit_reader_get_filled(struct bit_reader *reader, const struct decoder *decoder)
+{
+    uint32_t entry = decoder->by_byte[(uint8_t)reader->bits];
+    if (__builtin_expect(entry, true)) {
+        bit_reader_take(reader, entry & 15);
+        return entry >> 4;
+    }
+    bit_reader_fill(reader);
+    entry = decoder->by_bits[reader->bits % COUNT_OF(decoder->by_bits)];
+    bit_reader_take(reader, entry & 15);
+    const uint32_t token = entry >> 4, extra = token_extra_bits(token), low = extra / 2;
+    uint64_t number =
+        (extra ? (2ULL | (token & 1)) << extra : token) | bit_reader_take(reader, low);
+    bit_reader_fill(reader);
+    number |= bit_reader_take(reader, extra - low) << low;
+    bit_reader_fill(reader);
+    return number;
+}
+
 HOT_INLINE uint64_t bit_reader_get(struct bit_reader *reader, const struct decoder *decoder)
 {
     bit_reader_fill(reader);
-    const uint32_t entry = decoder->by_bits[reader->bits % COUNT_OF(decoder->by_bits)];
-    const uint32_t token = entry >> 4;
-    bit_reader_take(reader, entry & 15);
-    if (__builtin_expect(token < DIRECT_TOKENS, true))
-        return token;
-    const uint32_t extra = token_extra_bits(token), low = extra / 2;
-    const uint64_t number = (2ULL | (token & 1)) << extra | bit_reader_take(reader, low);
-    bit_reader_fill(reader);
-    return number | bit_reader_take(reader, extra - low) << low;
+    return bit_reader_get_filled(reader, decoder);
 }

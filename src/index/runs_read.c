@@ -2,6 +2,8 @@
 
 #include "index/records.h"
 
+#include <sys/param.h>
+
 enum { MAX_DEPTH = 8192 };
 
 /* A place as it is stored, which is in terms of the function that it is in. */
@@ -37,26 +39,28 @@ struct stored_run {
 };
 
 #define GET(field) bit_reader_get(bits, &decoders[field])
+#define GET_MORE(field) bit_reader_get_filled(bits, &decoders[field])
 
+/* It takes up to four numbers. */
 HOT_INLINE struct stored_place get_place(struct bit_reader *bits, const struct decoder *decoders,
                                          struct stored_frame *in, uint64_t changes,
                                          enum field line_field, enum field column_field)
 {
     if (changes & NEW_FILE)
-        in->file = (uint32_t)GET(FIELD_FILE);
-    const uint64_t line = GET(line_field);
+        in->file = (uint32_t)GET_MORE(FIELD_FILE);
+    const uint64_t line = GET_MORE(line_field);
     in->line += line ? (uint32_t)unzigzag(line - 1) : 0;
-    const uint32_t column = (uint32_t)GET(column_field);
+    const uint32_t column = (uint32_t)GET_MORE(column_field);
     return (struct stored_place){
         in->file, in->line, column,
-        changes & HAS_DISCRIMINATOR ? (uint32_t)GET(FIELD_DISCRIMINATOR) : 0, line != 0};
+        changes & HAS_DISCRIMINATOR ? (uint32_t)GET_MORE(FIELD_DISCRIMINATOR) : 0, line != 0};
 }
 
 /* Reads a frame that CALLER has at ADDRESS. Returns its number, or zero on damage. */
 HOT_INLINE uint32_t get_frame(struct bit_reader *bits, const struct decoder *decoders,
                               struct decoding *decoding, uint32_t caller, uint64_t address)
 {
-    const uint64_t back = GET(FIELD_FUNCTION), traits = GET(FIELD_FRAME_TRAITS);
+    const uint64_t back = GET(FIELD_FUNCTION), traits = GET_MORE(FIELD_FRAME_TRAITS);
     decoding->functions_used += back == 0;
     const uint64_t function = decoding->functions_used - (back ?: 1);
     const uint32_t depth = decoding->frames[caller].depth + 1;
@@ -66,7 +70,7 @@ HOT_INLINE uint32_t get_frame(struct bit_reader *bits, const struct decoder *dec
     struct stored_frame *frame = &decoding->frames[decoding->frames_used];
     *frame = (struct stored_frame){caller, (uint32_t)function, depth, .traits = (uint8_t)traits};
     if (traits & HAS_LOW_PC)
-        frame->low_pc = address - unzigzag(GET(FIELD_LOW_PC));
+        frame->low_pc = address - unzigzag(GET_MORE(FIELD_LOW_PC));
     frame->call = get_place(bits, decoders, &decoding->frames[caller], traits, FIELD_CALL_LINE,
                             FIELD_CALL_COLUMN);
     return (uint32_t)decoding->frames_used++;
@@ -170,29 +174,27 @@ HOT_INLINE size_t play(struct bit_reader *bits, struct decoding *decoding,
     uint64_t address = block->key, last_symbol = 0;
     for (uint32_t previous = 0; run_count-- > 0 && next < end;) {
         const uint64_t move = GET(FIELD_MOVE + motion), base = move >> 1;
-        motion = move & 1 ? ENTERS : move ? RETURNS : STAYS;
-        if (move) {
-            const uint32_t bases[] = {run.frame, decoding->frames[run.frame].caller, previous, 0};
-            const uint64_t from =
-                base < BASE_NEWEST ? bases[base] : decoding->frames_used - 1 - (base - BASE_NEWEST);
-            if (from >= decoding->frames_used)
-                break;
-            previous = run.frame;
-            run.frame = (uint32_t)from;
-        }
-        for (uint64_t depth = motion == ENTERS ? GET(FIELD_DEPTH) : 0; depth > 0; depth--)
+        motion = (move > 0) + (move & 1);
+        /* Without a branch, which would be a coin toss. */
+        const uint32_t bases[] = {run.frame, decoding->frames[run.frame].caller, previous, 0,
+                                  (uint32_t)(decoding->frames_used - 1 - (base - BASE_NEWEST))};
+        previous = move ? run.frame : previous;
+        run.frame = bases[MIN(base, BASE_NEWEST)];
+        if (run.frame >= decoding->frames_used)
+            break;
+        for (uint64_t depth = motion == ENTERS ? GET_MORE(FIELD_DEPTH) : 0; depth > 0; depth--)
             if (!(run.frame = get_frame(bits, decoders, decoding, run.frame, address)))
                 return next;
 
         run.changes = (uint8_t)GET(FIELD_CHANGES + motion);
         run.place = get_place(bits, decoders, &decoding->frames[run.frame], run.changes,
                               FIELD_LINE + motion, FIELD_COLUMN + motion);
-        run.isa = run.changes & HAS_ISA ? (uint8_t)GET(FIELD_DISCRIMINATOR) : 0;
+        run.isa = run.changes & HAS_ISA ? (uint8_t)GET_MORE(FIELD_DISCRIMINATOR) : 0;
         if (run.changes & NEW_SYMBOL) {
             const uint64_t number = GET(FIELD_SYMBOL);
             run.symbol = number ? last_symbol += unzigzag(number - 1) : 0;
         }
-        address += run_count ? GET(FIELD_STEP + (run.changes & ROW_IS_STMT)) : 0;
+        address += run_count ? GET_MORE(FIELD_STEP + (run.changes & ROW_IS_STMT)) : 0;
         if (query->addresses[next] >= address && run_count)
             continue;
         if (bit_reader_failed(bits))

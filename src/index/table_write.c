@@ -8,7 +8,8 @@
 enum {
     /* A look-up unpacks a whole block for one row, and a larger block packs better. */
     TEXT_BLOCK_SIZE = 4 * KIB,
-    NUMBERS_PER_BLOCK = 256,
+    MAX_ROWS_OF_TEXT = 64,
+    NUMBERS_PER_BLOCK = 144,
     ZSTD_LEVEL = 3,
     BLOCKS_PER_TASK = 64,
 };
@@ -88,7 +89,7 @@ static uint32_t rows_per_block(const struct writing *writing, size_t count)
         size += i % writing->columns < writing->schema.numbers
                     ? 1
                     : strlen(writing->cells[i].string) + 1;
-    return (uint32_t)MIN(MAX(TEXT_BLOCK_SIZE * count / size, 1), MAX_ROWS_PER_BLOCK);
+    return (uint32_t)MIN(MAX(TEXT_BLOCK_SIZE * count / size, 1), MAX_ROWS_OF_TEXT);
 }
 
 void table_write(struct draft *draft, enum part_kind kind, const union cell *cells, size_t count,

@@ -108,5 +108,7 @@ struct text indexing_make(struct debug_info *info, const struct module_facts *fa
         memcpy(contents->build_id.bytes, facts->build_id.data, facts->build_id.size);
     contents->skeleton =
         skeleton_make(info->binary, facts, shared_arena_part(&info->memory, worker));
+    image_give_back(&info->binary->image);
+    image_give_back(info->file);
     return index_build(contents, &info->memory, worker);
 }

@@ -176,6 +176,8 @@ struct pair *symbols_list_spans(const struct symbols *symbols, size_t *count, st
 
     *count = 0;
     for (size_t i = 0; i < edge_count; i++) {
+        if (i + 1 < edge_count && edges[i + 1].key == edges[i].key)
+            continue;
         const struct symbol *symbol = find(symbols, edges[i].key, &(uint64_t){0}, scratch);
         const uint64_t value = symbol ? (uint64_t)(symbol - symbols->all) + 1 : 0;
         if (value != (*count ? edges[*count - 1].value : 0))
