@@ -90,6 +90,17 @@ same_answers() {
     same "$(places 2 0x12)" "first fw.c:2 isr ??:0"
 }
 
+@test "at address 0, a function that starts with inlined code has its own lines" {
+    # The first of the dead functions is longer, and the second is as long.
+    printf '%s\n' 'volatile int v;' 'void before(void) { v = 1; v = 2; v = 3; v = 4; v = 5; v = 6; v = 7; v = 8; }' \
+        'static inline __attribute__((always_inline)) void inner(void) { v += 4; }' \
+        "$at_zero void reset(void) { inner();" 'v = 7; }' 'void after(void) { v += 5; v = 6; }' >fw.c
+    thumb -c fw.c
+    same "$(size_of fw.o after)" "$(size_of fw.o reset)"
+    firmware 0 fw.o
+    same "$(seq 0 $(($(size_of app reset) - 1)) | xargs printf '%x\n' | addrsweep -s -e app | cut -d: -f2 | uniq | xargs)" "3 5"
+}
+
 @test "at address 0, assembly answers unless discarded assembly fits as well" {
     printf '%s\n' '.section .itcm.1, "ax"' '.globl reset' 'reset: nop' nop 'b reset' >boot.S
     printf '%s\n' '.section .text.unused, "ax"' nop nop >short.S
@@ -104,7 +115,7 @@ same_answers() {
 
 @test "objects for machines whose relocations libdwfl leaves undone" {
     crel=-Wa,--crel,--allow-experimental-crel
-    for target in bpf bpfeb loongarch64 mips{,el}-linux-gnu mips64{,el}-linux-gnuabi64 riscv{32,64} xtensa msp430 \
+    for target in bpf bpfeb loongarch64 mips{,el}-linux-gnu mips64{,el}-linux-gnuabi64 riscv{32,64} \
         {x86_64,i386,aarch64,riscv64,s390x}" $crel"; do
         for version in 4 5; do
             echo "$target, DWARF $version"
@@ -117,6 +128,11 @@ same_answers() {
             grep -qx leaf wanted
             addrsweep --dialect=llvm -e one.o <addresses | diff wanted -
         done
+    done
+    # llvm-symbolizer cannot relocate these.
+    for target in xtensa msp430; do
+        clang-22 --target=$target -ffunction-sections -O2 -g -c "$tests/cases/one.c" -o one.o
+        has "$(addrsweep -fs -e one.o main)" $'main\none.c:'
     done
 }
 

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -22,6 +21,8 @@ static void make_folders(char *path)
 
 int replace_file(const char *path, struct text contents)
 {
+    AUTO_FREE char *real = realpath(path, NULL);
+    path = real ?: path;
     AUTO_FREE char *folder = path_directory(path);
     AUTO_FREE char *temporary = string_format("%s/.addrsweep-XXXXXX", folder);
     make_folders(temporary);
@@ -30,7 +31,6 @@ int replace_file(const char *path, struct text contents)
         return errno;
     const mode_t mask = umask(0);
     umask(mask);
-    signal(SIGXFSZ, SIG_IGN); /* So that the half-written file is removed. */
     const bool is_done = console_write(descriptor, contents) &&
                          fchmod(descriptor, 0666 & ~mask) == 0 && fdatasync(descriptor) == 0 &&
                          rename(temporary, path) == 0;

@@ -3,5 +3,5 @@
 
 #include "base/text.h"
 
-/* Makes the folders above PATH too. Returns zero, or an errno. */
+/* Follows a link at PATH, and makes the folders above it. Returns zero, or an errno. */
 int replace_file(const char *path, struct text contents);

@@ -9,6 +9,7 @@
 #include "module/module_set.h"
 #include "module/open.h"
 
+#include <signal.h>
 #include <unistd.h>
 
 struct indexer {
@@ -17,7 +18,7 @@ struct indexer {
     struct messages messages;
     struct loader loader;
     bool writes_to_folder;
-    struct table done; /* Build IDs. */
+    struct table done; /* By build ID, or else by destination. */
 };
 
 /* For the caller to free; NULL if there is no telling. */
@@ -40,42 +41,68 @@ static char *destination_of(struct indexer *indexer, const char *name, struct te
                : xstrdup(output);
 }
 
+/* Whether what is at PATH is a sound index of the same build, made from fuller files than the NEW.
+ */
+static bool is_fuller(const char *path, struct text id, struct text new)
+{
+    struct image image;
+    if (index_open(&image, path))
+        return false;
+    const struct container *old = image_index(&image);
+    const uint32_t flags = container_peek_flags(new);
+    const bool is = id.size && text_equals(id, image.build_id) && old->is_of_this_release &&
+                    old->flags != flags && (old->flags & flags) == flags && container_is_sound(old);
+    image_close(&image);
+    return is;
+}
+
 /* A slip in the arguments must not cost the user a binary. The cache is ours. */
 static bool may_replace(struct indexer *indexer, const char *path)
 {
     struct file_stamp stamp;
     const enum file_kind kind = file_stamp_at(path, &stamp);
-    if (!indexer->options->output || kind == FILE_ABSENT ||
-        (kind == FILE_REGULAR && stamp.size == 0))
-        return true;
-    const int descriptor = file_open(path, &stamp, &(const char *){0});
-    const bool is_index = descriptor >= 0 && index_is_in(descriptor);
-    if (descriptor >= 0)
-        close(descriptor);
-    if (!is_index)
+    const bool may = !indexer->options->output || kind == FILE_ABSENT ||
+                     (kind == FILE_REGULAR && stamp.size == 0) ||
+                     index_is_at(path, &(struct build_id){0});
+    if (!may)
         message_error(&indexer->messages, "%s: is not an index, so it is not replaced", path);
-    return is_index;
+    return may;
+}
+
+/* Returns whether there is an index at PATH now. */
+static bool write_index(struct indexer *indexer, struct module *module, const char *name,
+                        const char *path)
+{
+    struct text index = {0};
+    const char *problem = module_make_index(module, &index);
+    if (!problem && is_fuller(path, module_facts(module)->build_id, index)) {
+        message_warning(&indexer->messages, "%s: keeping %s, which has the code or the symbols too",
+                        name, path);
+        return true;
+    }
+    const int error = problem ? 0 : replace_file(path, index);
+    if (problem)
+        message_error(&indexer->messages, "%s: cannot be indexed: %s", name, problem);
+    else if (error)
+        message_error(&indexer->messages, "%s: %s", path, strerror(error));
+    else if (isatty(STDERR_FILENO))
+        console_say("%s: indexed as %s", name, path);
+    return !problem && !error;
 }
 
 static void index_module(struct indexer *indexer, struct module *module, const char *name)
 {
     const struct text id = module_facts(module)->build_id;
-    if (id.size && table_find_text(&indexer->done, text_hash(id), id))
-        return;
     AUTO_FREE char *path = destination_of(indexer, name, id);
-    if (!path || !may_replace(indexer, path))
+    if (!path)
         return;
-    const struct text index = module_prepare(module) ? module_make_index(module) : TEXT("");
-    const int error = index.size ? replace_file(path, index) : 0;
-    if (error)
-        message_error(&indexer->messages, "%s: %s", path, strerror(error));
-    else if (index.size == 0)
-        message_error(&indexer->messages, "%s: no index was written", name);
-    else if (isatty(STDERR_FILENO))
-        console_say("%s: indexed as %s", name, path);
-    if (index.size && !error) {
-        const struct text key = arena_text(indexer->arena, id);
-        table_add(&indexer->done, text_hash(id), arena_copy(indexer->arena, &key, sizeof key),
+    const struct text key = arena_text(indexer->arena, id.size ? id : text_of(path));
+    if (table_find_text(&indexer->done, text_hash(key), key)) {
+        if (id.size == 0)
+            message_error(&indexer->messages, "%s: has no build ID, and %s is another file's", name,
+                          path);
+    } else if (may_replace(indexer, path) && write_index(indexer, module, name, path)) {
+        table_add(&indexer->done, text_hash(key), arena_copy(indexer->arena, &key, sizeof key),
                   indexer->arena);
     }
 }
@@ -130,7 +157,7 @@ static void index_build_id(struct indexer *indexer, const char *hex)
     index_opened(indexer, opened, name);
 }
 
-void make_index_run(struct options *options, struct arena *arena)
+void make_index_run(const struct options *options, struct arena *arena)
 {
     const string_vector *files = &options->addresses;
     const char *output = options->output;
@@ -142,18 +169,11 @@ void make_index_run(struct options *options, struct arena *arena)
     if (output && !indexer.writes_to_folder && files->count > 1)
         fatal_usage("several indexes need a folder: --output=%s/", output);
 
-    /* The arguments may be one another's debug files. */
-    const bool has_symbols = options->symbol_paths.count > 0;
-    for (size_t i = 0; i < files->count; i++)
-        if (file_is_regular(files->items[i]) && access(files->items[i], R_OK) == 0)
-            VECTOR_PUSH(arena, &options->symbol_paths, files->items[i]);
-    options->indexes = NO_INDEX;
+    signal(SIGXFSZ, SIG_IGN); /* So that a half-written file is removed. */
     messages_init(&indexer.messages, true);
     struct worker *worker = pool_create(options->jobs);
     indexer.loader = (struct loader){options_finder(options, &indexer.messages, worker), worker,
                                      .batch_number = 1};
-    if (!has_symbols)
-        indexer.loader.finder.supplies_tried &= ~(uint32_t)SUPPLY_SYMBOLS;
 
     if (files->count == 0)
         index_build_id(&indexer, options->space.argument);

@@ -3,4 +3,4 @@
 
 #include "cli/options.h"
 
-_Noreturn void make_index_run(struct options *options, struct arena *arena);
+_Noreturn void make_index_run(const struct options *options, struct arena *arena);

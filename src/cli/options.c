@@ -80,13 +80,18 @@ struct finder options_finder(const struct options *options, struct messages *mes
     if (is_offline)
         unsetenv("DEBUGINFOD_URLS");
 
-    const string_vector *paths = &options->symbol_paths;
+    const string_vector *paths = &options->symbol_paths, *implied = &options->implied_symbols;
+    ARENA_SCOPE(&worker->scratch);
+    string_vector roots = {paths->items, paths->count, paths->count};
+    for (size_t i = 0; i < implied->count; i++)
+        if (file_is_regular(implied->items[i]) && access(implied->items[i], R_OK) == 0)
+            VECTOR_PUSH(&worker->scratch, &roots, implied->items[i]);
     return (struct finder){
         options->debuginfo_path,
         options->sysroot,
         options->package,
         messages,
-        paths->count ? store_create(paths->items, paths->count, worker) : NULL,
+        roots.count ? store_create(roots.items, roots.count, worker) : NULL,
         .supplies_tried = (options->has_space ? SUPPLY_FILE : 0U) |
                           (paths->count ? SUPPLY_SYMBOLS : 0U) |
                           (options->sysroot ? SUPPLY_SYSROOT : 0U) |

@@ -13,6 +13,8 @@ struct options {
     struct space_spec space;
     bool has_space;
     string_vector other_programs, symbol_paths;
+    string_vector
+        implied_symbols; /* Files that are named for another purpose, and serve as those. */
     const char *debuginfo_path, *sysroot, *package;
     bool no_debuginfod;
 

@@ -221,13 +221,15 @@ static void check_indexing(const struct parse *parse)
     for (size_t i = 0; i < options->other_programs.count; i++)
         VECTOR_PUSH(parse->arena, &options->addresses, options->other_programs.items[i]);
     options->other_programs.count = 0;
+    options->implied_symbols = options->addresses; /* They may be one another's debug files. */
+    options->indexes = NO_INDEX;
     if (parse->perf || parse->annotate || options->inputs.count ||
         options->space.kind != SPACE_FILE)
         fatal_usage("--make-index takes files or --build-id, and reads no addresses");
     if ((options->addresses.count > 0) == (parse->build_id != NULL))
         fatal_usage("--make-index needs either files or --build-id");
-    if (options->output && !*options->output)
-        fatal_usage("--output needs a path");
+    if (options->output && (!*options->output || strcmp(options->output, "-") == 0))
+        fatal_usage("--output needs the path of a file or a folder");
 }
 
 static void choose_output(const struct parse *parse)
@@ -276,6 +278,9 @@ void options_parse_own(struct options *options, int argc, char **argv, struct ar
     string_vector *programs = &options->other_programs;
     if (programs->count)
         options->space.executable = programs->items[--programs->count];
+    /* libdwfl takes only an ELF file for a core's program, and it may be an index. */
+    if (options->space.kind == SPACE_CORE && options->space.executable)
+        VECTOR_PUSH(arena, &options->implied_symbols, options->space.executable);
     options->explains = parse.perf || parse.annotate;
     programs->count = options->explains ? programs->count : 0;
     options->has_space = options->space.executable || options->space.kind != SPACE_FILE;

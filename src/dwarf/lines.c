@@ -219,25 +219,63 @@ bool line_index_has_duplicates(const struct line_index *index)
     return index->has_duplicates;
 }
 
-/* Nothing in DWARF ties a sequence to its function. But a function's first row is
- * in the file that declares it, on the line of its name or shortly after. So this is the likeliest
- * of the duplicates from FIRST on that end within ENDS; NULL if none does. */
+/* Nothing in DWARF ties a sequence to its function. But among the function's rows, which end at
+ * END, are some in the file that declares it, on the line of its name or shortly after. This is how
+ * near the nearest comes; it is below 2^33. */
+static uint64_t distance_to(const struct line_index *index, const struct sequence *sequence,
+                            uint64_t end, struct place declaration, struct worker *worker)
+{
+    const struct mark *first = &index->marks[sequence->first_mark];
+    struct line_machine machine = line_machine_resume(index->program, first->row, first->next);
+    uint64_t nearest = (1ULL << 33) - 1;
+    for (bool more = declaration.line; more && nearest && machine.row.address < end;
+         more = line_machine_step(&machine)) {
+        struct source_file *file = NULL;
+        line_program_file(index->unit, machine.row.file, &file, worker);
+        nearest = MIN(nearest, (uint64_t)(file != declaration.file) << 32 |
+                                   (machine.row.line - declaration.line));
+    }
+    return nearest;
+}
+
+/* Of the duplicates from FIRST on, the one with the lines of FUNCTION. */
 static const struct sequence *choose_duplicate(const struct line_index *index,
-                                               const struct sequence *first, struct range ends,
+                                               const struct sequence *first,
                                                struct die_ref function, const struct job *job)
 {
     const struct place declaration = declaration_of(function, job);
+    const struct sequence *best = first;
+    uint64_t best_distance = UINT64_MAX;
+    for (const struct sequence *next = first; next && best_distance; next = next->duplicate) {
+        const uint64_t distance =
+            next->end == first->end ? distance_to(index, next, next->end, declaration, job->worker)
+                                    : UINT64_MAX;
+        if (distance < best_distance) {
+            best = next;
+            best_distance = distance;
+        }
+    }
+    return best;
+}
+
+/* The same at address 0, where they are of any length. The live one ends with a live function. */
+static const struct sequence *choose_at_zero(const struct line_index *index, struct sweep *sweep,
+                                             struct function_at_zero function,
+                                             const struct job *job)
+{
+    const struct place declaration = declaration_of(function.die, job);
     const struct sequence *best = NULL;
     uint64_t best_distance = UINT64_MAX;
-    for (const struct sequence *duplicate = first; duplicate; duplicate = duplicate->duplicate) {
-        const struct row *row = &index->marks[duplicate->first_mark].row;
-        struct source_file *file = NULL;
-        line_program_file(index->unit, row->file, &file, job->worker);
-        const uint64_t distance = declaration.line ? (uint64_t)(file != declaration.file) << 32 |
-                                                         (row->line - declaration.line)
-                                                   : 0;
-        if (distance < best_distance && duplicate->end >= ends.start && duplicate->end < ends.end) {
-            best = duplicate;
+    for (const struct sequence *next = index->first_at_zero; next; next = next->duplicate) {
+        if (next->end < function.end)
+            continue;
+        struct swept_function *last = NULL;
+        uint64_t until = UINT64_MAX;
+        sweep_find(sweep, next->end - 1, &last, &until, job);
+        const uint64_t distance = (uint64_t)(!last || until != next->end) << 33 |
+                                  distance_to(index, next, function.end, declaration, job->worker);
+        if (distance < best_distance) {
+            best = next;
             best_distance = distance;
         }
     }
@@ -249,16 +287,15 @@ bool line_index_starts_at_zero(const struct line_index *index)
     return index->first_at_zero;
 }
 
-struct contest line_index_settle_zero(struct line_index *index, struct function_at_zero function,
+struct contest line_index_settle_zero(struct line_index *index, struct sweep *sweep,
                                       const struct job *job)
 {
+    const struct function_at_zero function = sweep_at_zero(sweep, job);
     const struct code *code = job->code;
     struct contest contest = CONTEST_START;
     index->live_at_zero = NULL;
     if (function.die.unit) {
-        index->live_at_zero =
-            choose_duplicate(index, index->first_at_zero,
-                             (struct range){function.end, UINT64_MAX, 0}, function.die, job);
+        index->live_at_zero = choose_at_zero(index, sweep, function, job);
         const uint64_t end = index->live_at_zero ? index->live_at_zero->end : function.end;
         contest_enter(&contest, (struct range){0, end, 0}, function.fit);
     } else if (!function.has_candidates) {
@@ -322,9 +359,7 @@ void line_index_locate(struct line_index *index, struct die_ref function,
         if (found != RANGE_NONE) {
             sequence = &index->sequences[found];
             if (sequence->duplicate && function.unit)
-                sequence = choose_duplicate(index, sequence,
-                                            (struct range){sequence->end, sequence->end + 1, 0},
-                                            function, job);
+                sequence = choose_duplicate(index, sequence, function, job);
         } else if (index->live_at_zero && waiting[done].key < index->live_at_zero->end) {
             sequence = index->live_at_zero;
             until = MIN(until, sequence->end);

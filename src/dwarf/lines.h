@@ -26,8 +26,9 @@ uint64_t line_index_tombstone_reach(const struct line_index *index);
 /* Whether any sequence starts at address 0. None of those answers until the next is called. */
 bool line_index_starts_at_zero(const struct line_index *index);
 
-/* Picks the one that goes with the unit's FUNCTION there. Returns the unit's claim to that code. */
-struct contest line_index_settle_zero(struct line_index *index, struct function_at_zero function,
+/* Picks the one that goes with the function that SWEEP has there. Returns the unit's claim to that
+ * code. */
+struct contest line_index_settle_zero(struct line_index *index, struct sweep *sweep,
                                       const struct job *job);
 
 /* Sets the place, discriminator, isa and flags of the locations of COUNT addresses,

@@ -43,8 +43,7 @@ static void choose_body(struct unit_index *index, struct unit *unit, const struc
         index->sweep = sweep_create(body, line_index_tombstone_reach(index->lines), job);
         index->functions = (struct function_cache){.unit = body};
         if (line_index_starts_at_zero(index->lines))
-            index->zero =
-                line_index_settle_zero(index->lines, sweep_at_zero(index->sweep, job), job);
+            index->zero = line_index_settle_zero(index->lines, index->sweep, job);
     } else {
         *index = (struct unit_index){0};
     }

@@ -110,11 +110,12 @@ static void take_spans(struct plan *plan, const struct unit *unit, waiting_vecto
         const struct pair span = plan->spans[plan->next_span];
         if (span.key != unit->offset)
             file_damaged(unit->file, SECTION_ARANGES, 0, "lists a unit that does not exist");
-        if (plan->is_whole)
-            VECTOR_PUSH(arena, waiting,
-                        (struct pair){plan->map->aranges.flat[span.value].key,
-                                      plan->map->aranges.flat[span.value + 1].key});
-        for (size_t i = span.value >> 32; !plan->is_whole && i < (uint32_t)span.value; i++)
+        if (plan->is_whole) {
+            const struct pair *listed = &plan->map->aranges.flat[span.value];
+            VECTOR_PUSH(arena, waiting, (struct pair){listed[0].key, listed[1].key});
+            continue;
+        }
+        for (size_t i = span.value >> 32; i < (uint32_t)span.value; i++)
             if (plan->owners[i] == unit->offset)
                 VECTOR_PUSH(arena, waiting, (struct pair){plan->addresses[i], i});
     }

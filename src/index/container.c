@@ -1,6 +1,7 @@
 #include "index/container.h"
 
 #include <isa-l/crc.h>
+#include <sys/param.h>
 
 static uint32_t checksum(uint32_t seed, struct text bytes)
 {
@@ -89,6 +90,18 @@ static bool read_part(struct container *container, struct cursor *head)
            part.row_count <= part.block_count * part.rows_per_block;
 }
 
+#define NEWER(version)                                                                             \
+    "index is in format version " version                                                          \
+    ", and this release reads only 1; upgrade, or make it again"
+
+/* A problem outlasts its file, so it has to be a constant. */
+static const char *newer_format(uint32_t version)
+{
+    static const char *const problems[] = {NEWER("2"), NEWER("3"), NEWER("4"), NEWER("5"),
+                                           NEWER("6"), NEWER("7"), NEWER("8"), NEWER("9 or later")};
+    return problems[MIN(version - (INDEX_VERSION + 1), COUNT_OF(problems) - 1)];
+}
+
 static const char *read_head(struct container *container, struct text bytes)
 {
     memset(container, 0, offsetof(struct container, decoders));
@@ -96,7 +109,7 @@ static const char *read_head(struct container *container, struct text bytes)
     struct cursor head = cursor_at(bytes, INDEX_MAGIC.size, bytes.size - INDEX_MAGIC.size);
     const uint32_t version = cursor_u32(&head), stored = cursor_u32(&head);
     if (version > INDEX_VERSION)
-        return "index in a newer format than version 1; use a newer addrsweep, or make it again";
+        return newer_format(version);
     cursor_skip(&head, INDEX_BUILD_ID_ROOM);
     const uint64_t size = cursor_u64(&head);
     container->flags = cursor_u32(&head);
@@ -142,6 +155,21 @@ static bool is_sound(const struct container *container, enum part_kind kind)
         if (container_block(container, kind, number).bytes.failed)
             return false;
     return true;
+}
+
+uint32_t container_peek_flags(struct text bytes)
+{
+    struct cursor flags = cursor_at(
+        bytes, INDEX_BUILD_ID_AT + INDEX_BUILD_ID_ROOM + sizeof(uint64_t), sizeof(uint32_t));
+    return cursor_u32(&flags);
+}
+
+bool container_is_sound(const struct container *container)
+{
+    bool sound = true;
+    for (enum part_kind kind = 0; kind < PART_COUNT; kind++)
+        sound = sound && is_sound(container, kind);
+    return sound;
 }
 
 const char *container_open(struct container *container, struct text bytes)

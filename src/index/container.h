@@ -24,6 +24,12 @@ struct container {
  * believed without a word later on. Returns NULL, or what is wrong. */
 const char *container_open(struct container *container, struct text bytes);
 
+/* Those of an index that is known to be whole. */
+uint32_t container_peek_flags(struct text bytes);
+
+/* Checks every block. */
+bool container_is_sound(const struct container *container);
+
 /* A block has the keys from its own up to that of the next. The last has UINT64_MAX too. */
 struct block {
     uint64_t key, next_key, offset;

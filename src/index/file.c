@@ -43,3 +43,26 @@ const char *index_or_image_map(struct image *image, int descriptor, const struct
     free(container);
     return problem ?: "damaged index";
 }
+
+bool index_is_at(const char *path, struct build_id *id)
+{
+    const int descriptor = file_open(path, &(struct file_stamp){0}, &(const char *){0});
+    const bool is_index = descriptor >= 0 && index_peek_build_id(descriptor, id);
+    if (descriptor >= 0)
+        close(descriptor);
+    return is_index;
+}
+
+const char *index_open(struct image *image, const char *path)
+{
+    *image = (struct image){0};
+    struct origin origin = {path, {0}};
+    const char *problem = "not an index";
+    const int descriptor = file_open(path, &origin.stamp, &problem);
+    if (descriptor < 0)
+        return problem;
+    if (index_is_in(descriptor))
+        problem = index_or_image_map(image, descriptor, &origin);
+    close(descriptor);
+    return problem;
+}

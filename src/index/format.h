@@ -19,8 +19,9 @@ enum {
 };
 
 enum index_flag {
-    INDEX_HAS_CODE = 1,  /* Its binary was at hand. */
-    INDEX_HAS_CALLS = 2, /* And it is for a machine whose calls we know. */
+    INDEX_HAS_CODE = 1,         /* Its binary was at hand. */
+    INDEX_HAS_CALLS = 2,        /* And it is for a machine whose calls we know. */
+    INDEX_HAS_SYMBOL_TABLE = 4, /* Its symbols are those of a .symtab. */
 };
 
 enum part_kind {

@@ -49,20 +49,25 @@ static size_t rows_in(const struct part *part, uint64_t block)
     return before < part->row_count ? MIN(part->rows_per_block, part->row_count - before) : 0;
 }
 
+static void add_up_deltas(struct schema schema, union cell *cells, size_t rows)
+{
+    const size_t columns = (size_t)schema.numbers + schema.strings;
+    for (size_t column = 0; column < schema.deltas; column++)
+        for (uint64_t row = 0, value = 0; row < rows; row++)
+            cells[row * columns + column].number = value +=
+                unzigzag(cells[row * columns + column].number);
+}
+
 /* A column at a time. */
 static bool decode_numbers(const struct container *container, struct schema schema,
                            struct cursor bytes, union cell *cells, size_t rows)
 {
     struct bit_reader reader = {.cursor = bytes};
-    for (size_t column = 0; column < schema.numbers; column++) {
-        const struct decoder *decoder = &container->decoders[schema.first_field + column];
-        uint64_t value = 0;
-        for (size_t row = 0; row < rows; row++) {
-            const uint64_t number = bit_reader_get(&reader, decoder);
-            value = column < schema.deltas ? value + unzigzag(number) : number;
-            cells[row * schema.numbers + column].number = value;
-        }
-    }
+    for (size_t column = 0; column < schema.numbers; column++)
+        for (size_t row = 0; row < rows; row++)
+            cells[row * schema.numbers + column].number =
+                bit_reader_get(&reader, &container->decoders[schema.first_field + column]);
+    add_up_deltas(schema, cells, rows);
     return !bit_reader_failed(&reader);
 }
 
@@ -82,14 +87,10 @@ static struct cursor decompress(struct reading *reading, struct cursor packed)
 static bool decode_text(struct schema schema, struct cursor bytes, union cell *cells, size_t rows)
 {
     const size_t columns = (size_t)schema.numbers + schema.strings;
-    for (size_t column = 0; column < schema.numbers; column++) {
-        uint64_t value = 0;
-        for (size_t row = 0; row < rows; row++) {
-            const uint64_t number = cursor_uleb(&bytes);
-            value = column < schema.deltas ? value + unzigzag(number) : number;
-            cells[row * columns + column].number = value;
-        }
-    }
+    for (size_t column = 0; column < schema.numbers; column++)
+        for (size_t row = 0; row < rows; row++)
+            cells[row * columns + column].number = cursor_uleb(&bytes);
+    add_up_deltas(schema, cells, rows);
     for (size_t column = schema.numbers; column < columns; column++) {
         for (size_t row = 0; row < rows; row++) {
             const char *string = cells[row * columns + column].string = (const char *)bytes.next;

@@ -141,9 +141,12 @@ static struct source *create_engine(struct debug_info *info, struct worker *work
 }
 
 /* An index has addresses built in. A binary may have been moved since, and the sections of a
- * kernel module are wherever they were loaded. */
+ * kernel module are wherever they were loaded. Its symbols take the place of the binary's, too. */
 static bool index_fits(struct binary *binary, const struct image *index, struct arena *scratch)
 {
+    if (image_has_symbol_table(&binary->image) &&
+        !(image_index(index)->flags & INDEX_HAS_SYMBOL_TABLE))
+        return false;
     if (binary->layout.section_count == 0)
         layout_read_sections(&binary->layout, index, 0, scratch);
     struct arena arena = {0};
@@ -268,9 +271,12 @@ struct symbol_list debug_info_stubs(struct debug_info *info, struct worker *work
 {
     if (info->stubs.items)
         return info->stubs;
-    /* An index of a debug file alone has none. */
-    if (debug_info_is_index(info) && image_index(info->file)->flags & INDEX_HAS_CODE)
-        info->stubs = index_read_stubs(info->source, worker);
+    /* An index of a debug file alone has none, and one that stands in for the binary has the only
+     * ones. */
+    const struct debug_info *index =
+        image_index(&info->binary->image) && info->replaced ? info->replaced : info;
+    if (debug_info_is_index(index) && image_index(index->file)->flags & INDEX_HAS_CODE)
+        info->stubs = index_read_stubs(index->source, worker);
     else if (info->binary->layout.knows_offsets)
         info->stubs = stubs_read(info->binary, debug_info_symbols(info, worker),
                                  shared_arena_part(&info->memory, worker), &worker->scratch);

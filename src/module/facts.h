@@ -10,5 +10,5 @@ struct module_facts {
     uint16_t type, machine;           /* ET_DYN and EM_X86_64, say. */
     uint32_t address_width;           /* In hex digits. */
     uint64_t low, high;               /* See image_extent. */
-    bool has_dwarf, has_symbol_table; /* In its main file; an index counts as both. */
+    bool has_dwarf, has_symbol_table; /* In its main file, or in what that is an index of. */
 };

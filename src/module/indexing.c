@@ -54,9 +54,11 @@ static void gather_binary(struct gathering *gathering, struct worker *worker)
     contents->symbols = (struct symbol_list){symbols->all, symbols->count};
     contents->symbol_spans =
         symbols_list_spans(symbols, &contents->symbol_span_count, home, &worker->scratch);
+    if (image_has_symbol_table(&info->binary->image) || image_has_symbol_table(info->file))
+        contents->flags = INDEX_HAS_SYMBOL_TABLE;
     if (!info->binary->layout.knows_offsets)
         return;
-    contents->flags =
+    contents->flags |=
         INDEX_HAS_CODE | (instructions_are_known(info->binary) ? INDEX_HAS_CALLS : 0U);
     contents->stubs = debug_info_stubs(info, worker);
     signals_list_edges(info->binary, &contents->signal_edges, home, &worker->scratch);
@@ -73,42 +75,39 @@ static void gather_half(void *context, size_t half, struct worker *worker)
         gather_binary(gathering, worker);
 }
 
-static struct text refuse(const struct debug_info *info, const char *what, const char *problem)
-{
-    message_error(info->finder->messages, "%s: cannot be indexed: %s%s", info->binary->image.path,
-                  what, problem);
-    return TEXT("");
-}
-
-struct text indexing_make(struct debug_info *info, const struct module_facts *facts,
-                          struct worker *worker)
+const char *indexing_make(struct debug_info *info, const struct module_facts *facts,
+                          struct text *index, struct worker *worker)
 {
     if (debug_info_is_index(info))
-        return refuse(info, "", "it is an index");
+        return "it is an index";
     if (!info->source)
-        return refuse(info, "", "it has no debug information");
+        return "it has no debug information";
     if (info->lacks == LACKS_ALTERNATE)
-        return refuse(info, "", "the file that dwz moved part of it to is missing");
+        return "the file that dwz moved part of it to is missing";
+    /* Its index would be found by a build ID that the file has in common with the original. */
+    if (info->bias && facts->type != ET_REL)
+        return "its code has been moved since its debug file was split off";
     if (facts->build_id.size > MAX_BUILD_ID_SIZE)
-        return refuse(info, "", "its build ID is longer than 64 bytes");
+        return "its build ID is longer than 64 bytes";
 
     struct gathering gathering = {.info = info};
     struct index_contents *contents = &gathering.contents;
+    struct arena *home = shared_arena_part(&info->memory, worker);
     pool_for(worker, 2, gather_half, &gathering);
     console_progress_end();
-    if (info->source->methods->damage(info->source).problem)
-        return TEXT("");
-    if (contents->survey.missing)
-        return refuse(info, contents->survey.missing, " is missing");
-    if (info->symbol_table.is_damaged)
-        return TEXT("");
+    if (info->source->methods->damage(info->source).problem || info->symbol_table.is_damaged)
+        return "it cannot be read whole";
+    if (contents->survey.missing) {
+        AUTO_FREE char *problem = string_format("%s is missing", contents->survey.missing);
+        return arena_string(home, problem);
+    }
 
     contents->build_id.size = facts->build_id.size;
     if (facts->build_id.size)
         memcpy(contents->build_id.bytes, facts->build_id.data, facts->build_id.size);
-    contents->skeleton =
-        skeleton_make(info->binary, facts, shared_arena_part(&info->memory, worker));
+    contents->skeleton = skeleton_make(info->binary, facts, home);
     image_give_back(&info->binary->image);
     image_give_back(info->file);
-    return index_build(contents, &info->memory, worker);
+    *index = index_build(contents, &info->memory, worker);
+    return NULL;
 }

@@ -4,7 +4,6 @@
 #include "module/debug_info.h"
 #include "module/facts.h"
 
-/* Consumes the source of INFO. Returns the bytes of the index, in INFO's memory; or if something is
- * missing, says what and returns nothing. Damage is for the caller to ask about. */
-struct text indexing_make(struct debug_info *info, const struct module_facts *facts,
-                          struct worker *worker);
+/* Consumes the source of INFO, and then does as module_make_index. */
+const char *indexing_make(struct debug_info *info, const struct module_facts *facts,
+                          struct text *index, struct worker *worker);

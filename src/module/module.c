@@ -37,7 +37,8 @@ static struct module *create(struct loader *loader, struct binary binary, uint64
                    {image->path, watch_stamp(image->watch), image->build_id, image->header.e_type,
                     image->header.e_machine, image->header.e_ident[EI_CLASS] == ELFCLASS32 ? 8 : 16,
                     low, high, sections_exist(image) || image_index(image),
-                    image_has_symbol_table(image) || image_index(image)},
+                    image_index(image) ? image_index(image)->flags & INDEX_HAS_SYMBOL_TABLE
+                                       : image_has_symbol_table(image)},
                    .binary = binary, .moved_type = image->header.e_type);
     struct layout *layout = &module->binary.layout;
     layout->arena = &module->arena;
@@ -325,7 +326,7 @@ bool module_report_damage(struct module *module)
         return false;
     const bool is_mended = module_leave_index(module);
     if (!module_is_damaged(module))
-        (is_mended ? message_warning : message_error)(
+        (is_mended && !image_index(&module->binary.image) ? message_warning : message_error)(
             module->loader->finder.messages, "%s: %s is damaged at offset 0x%" PRIx64 ": %s%s",
             damage.path, damage.part, damage.offset, damage.problem,
             is_mended ? "; using the DWARF" : "");
@@ -343,20 +344,18 @@ bool module_needs_index(const struct module *module)
             (source->size >= large && module->units_swept >= many_units));
 }
 
-struct text module_make_index(struct module *module)
+const char *module_make_index(struct module *module, struct text *index)
 {
-    assert(!module->is_consumed);
-    struct messages *messages = module->loader->finder.messages;
-    struct debug_info *debug = module->debug;
+    if (!module_prepare(module))
+        return "it changed while it was in use";
     module->is_consumed = true;
-    if (module_is_damaged(module))
-        return TEXT("");
-    const struct text index = indexing_make(debug, &module->facts, module->loader->worker);
+    const char *problem = module_is_damaged(module) ? NULL
+                                                    : indexing_make(module->debug, &module->facts,
+                                                                    index, module->loader->worker);
     module_report_damage(module);
-    const char *changed = module_changed_file(module);
-    if (changed)
-        message_error(messages, "%s: changed while it was in use", changed);
-    return changed || module_is_damaged(module) ? TEXT("") : index;
+    return module_changed_file(module) ? "a file of its changed while it was in use"
+           : module_is_damaged(module) ? "it cannot be read whole"
+                                       : problem;
 }
 
 bool module_has_read_symbols(const struct module *module)

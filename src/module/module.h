@@ -110,9 +110,9 @@ bool module_leave_index(struct module *module);
 /* Whether an index would have saved much of the time that it has taken. */
 bool module_needs_index(const struct module *module);
 
-/* Consumes it, and must be the first thing asked. Returns the bytes of its index, which last as
- * answers do; or nothing, having said why. */
-struct text module_make_index(struct module *module);
+/* Prepares and consumes it, and must be the first thing asked. Sets *INDEX to the bytes of its
+ * index and returns NULL, or returns why there can be none. Both last as answers do. */
+const char *module_make_index(struct module *module, struct text *index);
 
 /* If so, a query gives its symbols, and only the main thread may ask for the whole table. */
 bool module_has_indexed_symbols(const struct module *module);

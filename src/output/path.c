@@ -71,10 +71,11 @@ static void apply_maps(struct buffer *out, size_t start, const struct style *sty
 
     /* Either side may have been given with or without its final slash. */
     const bool has_slash = rest.size && fold(copy[0], is_of_windows) == '/';
+    const bool is_to_windows = path_is_of_windows(map->to.data) && text_find(map->to, TEXT("\\"));
     buffer_add(out, map->to);
     if ((has_slash || ends_with_slash(map->from, is_of_windows)) && map->to.size &&
         !ends_with_slash(map->to, is_of_windows))
-        buffer_add_char(out, has_slash ? copy[0] : '/');
+        buffer_add_char(out, is_to_windows ? '\\' : '/');
     buffer_add(out, text_after(rest, has_slash));
 }
 

@@ -348,7 +348,9 @@ static void propose_stored(const struct choosing *choosing)
             claim->kind == MODULE_KERNEL_MODULE ? kernel_file_is_called : file_is_called, &paths);
     const size_t first = findings->candidates.count;
     for (const char *path = NULL; (path = path_list_next(&paths, path));)
-        propose(choosing, catalog_open(choosing->chooser->catalog, path, &(const char *){0}));
+        propose(choosing, text_ends_with(text_of(path), TEXT(".index"))
+                              ? open_local(choosing, path)
+                              : catalog_open(choosing->chooser->catalog, path, &(const char *){0}));
     path_list_clear(&paths);
 
     const size_t count = findings->candidates.count - first;

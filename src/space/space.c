@@ -5,6 +5,7 @@
 #include "base/console.h"
 #include "find/advice.h"
 #include "find/kernel_tree.h"
+#include "index/file.h"
 #include "space/discover.h"
 
 #include <errno.h>
@@ -67,6 +68,20 @@ static struct space *open_by_build_id(struct catalog *catalog, const struct spac
     return NULL;
 }
 
+/* What the index at PATH, which has a PROBLEM, was made of; or NULL. */
+static struct module *find_indexed(struct catalog *catalog, const char *path, const char *problem,
+                                   enum artifact preferred)
+{
+    struct build_id id;
+    struct module *module = index_is_at(path, &id) && id.size
+                                ? catalog_search_build_id(catalog, build_id_bytes(&id), preferred)
+                                : NULL;
+    if (module)
+        message_error(catalog->loader.finder.messages, "%s: %s; using %s", path, problem,
+                      module_facts(module)->path);
+    return module;
+}
+
 struct space *space_open(struct catalog *catalog, const struct space_spec *spec, char **problem)
 {
     struct finder *finder = &catalog->loader.finder;
@@ -79,6 +94,8 @@ struct space *space_open(struct catalog *catalog, const struct space_spec *spec,
         subject = spec->executable;
         opened = open_path(&catalog->loader, subject);
         set = opened.archive;
+        if (opened.problem)
+            opened.module = find_indexed(catalog, subject, opened.problem, spec->preferred);
         break;
     case SPACE_BUILD_ID:
         return open_by_build_id(catalog, spec, problem);

@@ -10,12 +10,13 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 import churn
 import corpus
+import index
 import interfaces
 import peers
 import profiles
 import scale
 
-PARTS = {"peers": peers, "interfaces": interfaces, "scale": scale, "profiles": profiles, "churn": churn}
+PARTS = {"peers": peers, "index": index, "interfaces": interfaces, "scale": scale, "profiles": profiles, "churn": churn}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("program", type=Path)
@@ -28,6 +29,7 @@ bench = parser.parse_intermixed_args()
 os.environ["DEBUGINFOD_URLS"] = ""
 bench.program, bench.home = bench.program.resolve(), bench.home.resolve()
 bench.home.mkdir(parents=True, exist_ok=True)
+os.environ["XDG_CACHE_HOME"] = str(bench.home / "cache")  # So that no index of the user's is found.
 bench.page = bench.page or bench.home / "README.md"
 bench.binaries = {path.name: path.absolute() for path in bench.binaries} or corpus.fetch(bench.home)
 

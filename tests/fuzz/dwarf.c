@@ -8,6 +8,7 @@ enum {
     CODE_AT_ZERO_FLAG = 2,
     DETAIL_SHIFT = 2,
     WORDING_SHIFT = 4,
+    SURVEY_FLAG = 64,
     ADDRESS_COUNT = 256
 };
 
@@ -46,37 +47,21 @@ static enum code_fit fit(void *context, struct range range, const struct functio
     return range.end % (FIT_NONE + 1);
 }
 
-static void touch(const char *string)
+static void touch_locals(const struct frame *frame, struct source *source, struct worker *worker)
 {
-    volatile size_t size = string ? strlen(string) : 0;
-    (void)size;
+    while (frame && frame->caller)
+        frame = frame->caller;
+    const struct locals locals =
+        frame ? source->methods->locals(source, frame, worker) : (struct locals){0};
+    for (size_t i = 0; i < locals.count; i++)
+        touch(locals.items[i].name);
 }
 
-static void touch_file(const struct source_file *file)
+static void touch_survey(struct survey survey)
 {
-    if (file) {
-        touch(file->name);
-        touch(file->directory);
-        touch(file->first_directory);
-        touch(file->unit_directory);
-    }
-}
-
-static void touch_location(const struct location *location, struct source *locals_from,
-                           struct worker *worker)
-{
-    touch_file(location->place.file);
-    for (const struct frame *frame = location->frame; frame; frame = frame->caller) {
-        touch(frame->name ? frame->name->text : NULL);
-        touch(frame->name ? frame->name->readable : NULL);
-        touch_file(frame->call.file);
-        touch_file(frame->function->declaration.file);
-        const struct locals locals = locals_from && !frame->caller
-                                         ? locals_from->methods->locals(locals_from, frame, worker)
-                                         : (struct locals){0};
-        for (size_t i = 0; i < locals.count; i++)
-            touch(locals.items[i].name);
-    }
+    for (size_t i = 0; i < survey.count; i++)
+        for (size_t at = 0; at < survey.stretches[i].count; at++)
+            touch_location(&survey.stretches[i].runs[at].location);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -95,10 +80,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         offer_once, use, take_sections(&input, data[0] & BIG_ENDIAN_FLAG, arena)};
     struct source *source = engine_create(&parts, &memory, worker);
 
-    /* A few addresses, then many, and then the last batch. */
+    /* All of it at once; or a few addresses, then many, and then the last batch. */
+    if (data[0] & SURVEY_FLAG)
+        touch_survey(source->methods->survey(source, worker));
     uint64_t addresses[ADDRESS_COUNT];
     struct location locations[ADDRESS_COUNT];
-    for (size_t round = 0; round < 3; round++) {
+    for (size_t round = 0; round < 3 && !(data[0] & SURVEY_FLAG); round++) {
         const size_t count = round == 0 ? 4 : ADDRESS_COUNT;
         for (size_t i = 0; i < count; i++)
             addresses[i] = low + round + i * (round == 0 ? 0x90 : 3);
@@ -110,10 +97,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                    count,
                                    locations,
                                    (data[0] >> DETAIL_SHIFT) % 3,
-                                   {(data[0] >> WORDING_SHIFT) % DEMANGLING_COUNT, data[0] >> 7}},
+                                   {(data[0] >> WORDING_SHIFT) % DEMANGLING_COUNT, data[0] >> 7},
+                                   NULL},
             worker);
         for (size_t i = 0; i < count; i++)
-            touch_location(&locations[i], round == 0 ? source : NULL, worker);
+            touch_location(&locations[i]);
+        for (size_t i = 0; round == 0 && i < count; i++)
+            touch_locals(locations[i].frame, source, worker);
     }
     source->methods->close(source);
     shared_arena_destroy(&memory);

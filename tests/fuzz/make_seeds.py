@@ -2,6 +2,7 @@
 """usage: make_seeds.py DIRECTORY
 
 Builds the first inputs of each harness in DIRECTORY/seeds, and the binary DIRECTORY/root/app.
+It needs DIRECTORY/addrsweep.
 """
 
 import re
@@ -40,12 +41,15 @@ def sections(path):
 def dwarf_seed(number, name):
     companions = [[cases / name], cases.glob(f"aux/{name}.alt"),
                   [*cases.glob(f"{name}.dwp"), *cases.glob(f"aux/{name}-one.dwo")]]
-    flags = (1 + number % 2) << 2 | (2 if "at-0" in name else 0)
+    flags = (1 + number % 2) << 2 | (0x90 if "cxx" in name else 0x40 if number % 5 == 0 else 0) | (2 if "at-0" in name else 0)
     return bytes([flags]) + b"".join(b"\376SEC" + section for paths in companions
                                      for section in sections(next(iter(paths), None)))
 
 
 write("dwarf", [dwarf_seed(number, name) for number, name in enumerate(CASES[:-3])])
+
+subprocess.run([home / "addrsweep", "--make-index", f"--output={home}/seeds/index/",
+                *(cases / name for name in ("gcc-dwarf5", "cxx-local-gcc", "clang-bb-sections", "crash"))], check=True)
 
 plain = sections(cases / "gcc-dwarf5")[0]
 zstd = subprocess.check_output(["zstd"], input=plain)
