@@ -114,12 +114,9 @@ same_answers() {
 }
 
 @test "objects for machines whose relocations libdwfl leaves undone" {
-    crel=-Wa,--crel,--allow-experimental-crel
-    for target in bpf bpfeb loongarch64 mips{,el}-linux-gnu mips64{,el}-linux-gnuabi64 riscv{32,64} \
-        {x86_64,i386,aarch64,riscv64,s390x}" $crel"; do
+    for target in bpf bpfeb loongarch64 mips{,el}-linux-gnu mips64{,el}-linux-gnuabi64 riscv{32,64}; do
         for version in 4 5; do
             echo "$target, DWARF $version"
-            # shellcheck disable=SC2086
             clang-22 -w --target=$target -O2 -gdwarf-$version -c "$tests/cases/one.c" -o one.o
             llvm-nm-22 -S one.o | awk '$4 == "one" { print $1, $2 }' | {
                 read -r start size && seq $((0x$start)) $((0x$start + 0x$size - 1))
@@ -133,6 +130,18 @@ same_answers() {
     for target in xtensa msp430; do
         clang-22 --target=$target -ffunction-sections -O2 -g -c "$tests/cases/one.c" -o one.o
         has "$(addrsweep -fs -e one.o main)" $'main\none.c:'
+    done
+}
+
+@test "compact relocations give what plain ones do" {
+    printf '%x\n' {0..400} >addresses
+    for target in x86_64 i386 aarch64 armv7 riscv64 s390x powerpc64le; do
+        clang-22 --target=$target -O2 -g -c "$tests/cases/one.c" -o plain.o
+        clang-22 --target=$target -O2 -g -Wa,--crel,--allow-experimental-crel -c "$tests/cases/one.c" -o compact.o
+        llvm-readelf-22 -S compact.o | grep -c '\.crel\.debug_info'
+        addrsweep -fi -e plain.o <addresses >wanted
+        grep -q 'inlined at' wanted
+        addrsweep -fi -e compact.o <addresses | diff wanted -
     done
 }
 
