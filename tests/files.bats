@@ -117,7 +117,7 @@ same_answers() {
     for target in bpf bpfeb loongarch64 mips{,el}-linux-gnu mips64{,el}-linux-gnuabi64 riscv{32,64}; do
         for version in 4 5; do
             echo "$target, DWARF $version"
-            clang-22 -w --target=$target -O2 -gdwarf-$version -c "$tests/cases/one.c" -o one.o
+            clang-22 -w --target="$target" -O2 -gdwarf-$version -c "$tests/cases/one.c" -o one.o
             llvm-nm-22 -S one.o | awk '$4 == "one" { print $1, $2 }' | {
                 read -r start size && seq $((0x$start)) $((0x$start + 0x$size - 1))
             } >addresses

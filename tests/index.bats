@@ -179,8 +179,8 @@ swept() {
     perf --buildid-dir "$PERF_BUILDID_DIR" script --no-inline --show-mmap-events >profile
     addrsweep --perf --source-lines <profile >wanted 2>/dev/null
     grep -q 'app::spin.*inlined' wanted
-    gdb -q -batch -ex run -ex 'p/x $pc' -ex 'gcore core' ./crash >gdb.log 2>&1
-    pc=$(sed -n 's/^\$1 = //p' gdb.log)
+    gdb -q -batch -ex run -ex "p/x \$pc" -ex 'gcore core' ./crash >gdb.log 2>&1
+    pc=$(sed -n 's/^.1 = //p' gdb.log)
 
     addrsweep --make-index --output=symbols/ busy crash asan
     rm busy crash && strip asan

@@ -22,7 +22,7 @@ functions() {
     # The other tools' formats keep those tools' names.
     code_addresses app >addresses
     for dialect in '' --dialect={gnu,llvm}; do
-        addrsweep $dialect -fiC -e app <addresses >output
+        addrsweep ${dialect:+"$dialect"} -fiC -e app <addresses >output
         grep -q '^operator()' output
         lacks "$(<output)" 'lambda at'
     done

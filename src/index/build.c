@@ -47,17 +47,19 @@ static run_vector list_locations(const struct survey *survey, const struct regio
     return runs;
 }
 
-/* Parts the LOCATIONS, which go on to END, wherever the symbol changes. */
-static run_vector add_symbols(const struct building *building, run_vector locations, uint64_t end,
-                              struct arena *arena)
+/* The same, parted wherever the symbol changes. */
+static run_vector list_runs(const struct building *building, const struct region *region,
+                            struct arena *arena)
 {
+    const run_vector locations = list_locations(&building->contents->survey, region, arena);
     const struct pair *spans = building->contents->symbol_spans;
     const size_t span_count = building->contents->symbol_span_count;
     run_vector runs = {0};
     VECTOR_RESERVE(arena, &runs, locations.count + locations.count / 8);
-    size_t passed = COUNT_AT_MOST(spans, span_count, locations.items[0].address);
+    size_t passed = COUNT_AT_MOST(spans, span_count, region->start);
     for (size_t i = 0; i < locations.count; i++) {
-        const uint64_t until = i + 1 < locations.count ? locations.items[i + 1].address : end;
+        const uint64_t until =
+            i + 1 < locations.count ? locations.items[i + 1].address : region[1].start;
         for (struct answered_run run = locations.items[i]; run.address < until;
              run.address = passed < span_count ? spans[passed].key : until) {
             passed += passed < span_count && spans[passed].key == run.address;
@@ -73,9 +75,7 @@ static void make_blocks(void *context, size_t index, struct worker *worker)
     const struct building *building = context;
     struct region *region = &building->regions.items[index];
     struct arena *home = shared_arena_part(&building->draft.memory, worker);
-    const run_vector runs =
-        add_symbols(building, list_locations(&building->contents->survey, region, &worker->task),
-                    region[1].start, &worker->task);
+    const run_vector runs = list_runs(building, region, &worker->task);
     struct glossary glossary = {building->dictionary, .worker = worker};
     for (size_t done = 0; done < runs.count;) {
         const struct run_block block =
@@ -171,12 +171,15 @@ static struct pending_table list_symbols(struct building *building, enum part_ki
                                     (symbol->is_local ? SYMBOL_IS_LOCAL : 0U) |
                                     (symbol->has_section ? SYMBOL_HAS_SECTION : 0U) |
                                     (uint64_t)symbol->tag << TAG_SHIFT;
-        table.references.items[table.references.count++] =
+        VECTOR_PUSH(
+            building->arena, &table.references,
             (struct reference){&row[SYMBOL_NAME], dictionary_use_name(building->dictionary,
-                                                                      symbol->name.text, worker)};
+                                                                      symbol->name.text, worker)});
         if (symbol->file)
-            table.references.items[table.references.count++] = (struct reference){
-                &row[SYMBOL_FILE], dictionary_use_name(building->dictionary, symbol->file, worker)};
+            VECTOR_PUSH(
+                building->arena, &table.references,
+                (struct reference){&row[SYMBOL_FILE], dictionary_use_name(building->dictionary,
+                                                                          symbol->file, worker)});
     }
     return table;
 }

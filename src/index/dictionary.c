@@ -43,11 +43,8 @@ struct dictionary *dictionary_create(const struct shared_arena *memory, struct w
     return dictionary;
 }
 
-static struct word *word_for(struct dictionary *dictionary, const char *string,
-                             struct worker *worker)
+static struct word *intern(struct dictionary *dictionary, const char *string, struct worker *worker)
 {
-    if (!string)
-        return NULL;
     const struct text text = text_of(string);
     const uint64_t hash = text_hash(text);
     struct arena *arena = shared_arena_part(dictionary->memory, worker);
@@ -55,6 +52,12 @@ static struct word *word_for(struct dictionary *dictionary, const char *string,
     LOCK_SCOPE(&shard->lock);
     return table_find_text(&shard->table, hash, text)
                ?: table_add(&shard->table, hash, ARENA_NEW(arena, struct word, text, NULL), arena);
+}
+
+static struct word *word_for(struct dictionary *dictionary, const char *string,
+                             struct worker *worker)
+{
+    return string ? intern(dictionary, string, worker) : NULL;
 }
 
 static struct entry *entry_for(struct dictionary *dictionary, struct text key,
@@ -151,7 +154,7 @@ void dictionary_use_function(struct dictionary *dictionary, struct entry *functi
 struct entry *dictionary_use_name(struct dictionary *dictionary, const char *name,
                                   struct worker *worker)
 {
-    const struct function_key key = {HAS_NAME, .name = word_for(dictionary, name, worker)};
+    const struct function_key key = {HAS_NAME, .name = intern(dictionary, name, worker)};
     if (!key.name->function)
         dictionary_use_function(dictionary, entry_for(dictionary, TEXT_OF_OBJECT(key), worker));
     return key.name->function;

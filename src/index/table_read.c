@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "base/sort.h"
 
+#include <assert.h>
 #include <sys/param.h>
 
 /* Real ones are a few kilobytes. */
@@ -150,8 +151,10 @@ uint64_t table_rank(const struct container *container, enum part_kind kind, uint
     const size_t rows = rows_in(&container->parts[kind], number);
     union cell cells[MAX_ROWS_PER_BLOCK];
     *last = (struct maybe){0};
-    if (!decode_numbers(container, schema_of(kind), container_block(container, kind, number).bytes,
-                        cells, rows))
+    const struct schema schema = schema_of(kind);
+    assert(schema.numbers == 1);
+    if (!decode_numbers(container, schema, container_block(container, kind, number).bytes, cells,
+                        rows))
         return 0;
     const size_t passed = COUNT_AT_MOST(cells, rows, key);
     if (passed)

@@ -83,7 +83,7 @@ static void write_blocks(void *context, size_t task, struct worker *worker)
 static uint32_t rows_per_block(const struct writing *writing, size_t count)
 {
     if (!writing->schema.strings)
-        return (uint32_t)(NUMBERS_PER_BLOCK / writing->columns);
+        return (uint32_t)(NUMBERS_PER_BLOCK / MAX(writing->columns, 1));
     uint64_t size = 1;
     for (size_t i = 0; i < count * writing->columns; i++)
         size += i % writing->columns < writing->schema.numbers

@@ -303,8 +303,9 @@ struct place module_declaration(struct module *module, uint64_t address, struct 
 {
     assert(!module->is_consumed);
     struct source *source = module->debug->source;
-    const struct variables all =
-        source ? source->methods->variables(source, worker) : (struct variables){0};
+    if (!source)
+        return (struct place){0};
+    const struct variables all = source->methods->variables(source, worker);
     const size_t passed = COUNT_AT_MOST(all.items, all.count, address);
     return passed && all.items[passed - 1].address == address ? all.items[passed - 1].declaration
                                                               : (struct place){0};

@@ -61,7 +61,7 @@ int main(int argc, char **argv)
 
     struct file_owner owner = {&memory, .is_damage_claimed = ATOMIC_FLAG_INIT};
     struct unit_map map = {.file = file_create(sections_of(&image, false, arena), &owner, arena),
-                           .code = &(struct code){.low = 1, .high = UINT64_MAX}};
+                           .code = {.low = 1, .high = UINT64_MAX}};
     struct plan plan;
     plan_init(&plan, &map, addresses.items, addresses.count, true, arena);
     plan_start(&plan, worker);

@@ -11,24 +11,29 @@ namespace app
 namespace
 {
 struct Worker {
-    INLINE void step(int x) { sink = x; }
+    INLINE void step(int x)
+    {
+        sink = x;
+    }
 };
 
 struct {
-    INLINE void touch(int x) { sink = x + 1; }
+    INLINE void touch(int x)
+    {
+        sink = x + 1;
+    }
 } nameless;
 } // namespace
 
 template <class T> struct Box {
     template <class U>
-        requires Any<U>
-    INLINE static void inlined(U x)
+    requires Any<U> INLINE static void inlined(U x)
     {
         sink = x + 2;
     }
 
     template <class U>
-        requires Any<U>
+    requires Any<U>
     __attribute__((noinline)) static void called(U x)
     {
         sink = x + 3;
@@ -39,7 +44,7 @@ __attribute__((noinline)) static void run(int x)
 {
     auto first = [&]() INLINE { sink = x + 4; }; /* @first */
     {
-        auto second = [&]() INLINE { /* @second */
+        auto second = /* @second */ [&]() INLINE {
             auto third = [&]() INLINE { sink = x + 5; }; /* @third */
             third();
         };
