@@ -141,7 +141,7 @@ EOF
 
 @test "ceph, which names functions demangled" {
     file=$(case_file busy)
-    after=0x$(objdump -dC "$file" | sed -n '/<app::hot.*>:/,$p' | grep -m1 -A1 'call.*app::step' | sed -nE '2s/ *(\w+):.*/\1/p')
+    after=0x$(objdump -dC "$file" | sed -n '/<app::hot.*>:/,$p' | grep -A1 'call.*app::step' | sed -nE '2s/ *(\w+):.*/\1/p')
     frame="(app::hot(unsigned int)+$(hex "after - $(address_of "$file" _ZN3app3hotEj)")) [$(hex "0x55d0a0000000 + after")]"
     for line in " 2: $frame" "        \"$frame\","; do
         has "$(addrsweep --annotate -s -e "$file" <<<"$line")" "app::hot(unsigned int) at busy.cc:$(($(line_of busy.cc @hot) - 1)):"

@@ -188,7 +188,7 @@ RUST
 
 @test "AArch64's signatures and tags are no part of an address" {
     file=$(case_file aarch64)
-    after=0x$(aarch64-linux-gnu-objdump -d "$file" | grep -m1 -A1 -P '\tbl\t' | sed -nE '2s/ *(\w+):.*/\1/p')
+    after=0x$(aarch64-linux-gnu-objdump -d "$file" | grep -A1 -P '\tbl\t' | sed -nE '2s/ *(\w+):.*/\1/p')
     wanted=$(printf '#1  %#018x f\n' "$after" | addrsweep --annotate -e "$file" | tail -n +2)
     has "$wanted" " at "
     same "$(printf '#1  %#018x f\n' $((after | 0x2a3f << 48)) | addrsweep --annotate -e "$file" | tail -n +2)" "$wanted"
@@ -211,7 +211,8 @@ RUST
     echo '__asm__(".section .text.unlikely, \"ax\"; .fill 37, 1, 0x90");' >pad.cc
     g++ -O2 -g -fno-omit-frame-pointer pad.cc "$tests/cases/busy.cc" -o store/1/app
     cp "$(case_file busy)" store/2/app && strip store/2/app -o app
-    profile >text
+    # A sample in a prologue skips its caller, and may have none in the program to be judged by.
+    profile | awk -v RS= -v ORS='\n\n' '/\/app\).*\/app\)/' >text
     cp store/1/app app
     run --separate-stderr -0 addrsweep --perf <text
     same "$(grep -F "$PWD/app" <<<"$output")" "$(grep -F "$PWD/app" text)"

@@ -14,7 +14,7 @@
 #include <isa-l/crc.h>
 #include <unistd.h>
 
-enum { MAX_REMEMBERED = 16 };
+enum { MAX_REMEMBERED = 16, SMALL_FILE_SIZE = 16 * MIB };
 
 /* One search, and what it is for. */
 struct search {
@@ -289,6 +289,7 @@ bool search_debug_file(struct finder *finder, const struct image *main, struct f
 /* What an index must have to be taken. */
 struct index_needs {
     bool code, this_release;
+    bool no_effort; /* It is not worth reading folders for. */
 };
 
 /* An index is never the only hope, so what is wrong with one fails no run by itself. */
@@ -328,7 +329,8 @@ static bool try_index(struct search *search, struct text id, struct index_needs 
         return false;
     search->id = id;
     struct path_list paths = {0};
-    store_find_build_id(finder->store, id, &paths);
+    if (!needs.no_effort || !store_is_dear(finder->store))
+        store_find_build_id(finder->store, id, &paths);
     bool is_found = false;
     for (const char *path = NULL; !is_found && (path = path_list_next(&paths, path));)
         is_found = try_index_at(search, path, needs, false);
@@ -341,7 +343,9 @@ bool search_index(struct finder *finder, const struct image *main, bool of_any_r
                   struct found *found)
 {
     struct search search = {finder, found, main->path, .crc = 0};
-    return try_index(&search, main->build_id, (struct index_needs){false, !of_any_release});
+    const bool is_quick = image_bytes(main).size < SMALL_FILE_SIZE && sections_exist(main);
+    return try_index(&search, main->build_id,
+                     (struct index_needs){false, !of_any_release, is_quick});
 }
 
 static bool try_either(struct search *search, enum artifact preferred)
@@ -350,12 +354,13 @@ static bool try_either(struct search *search, enum artifact preferred)
         preferred == ARTIFACT_BINARY ? ARTIFACT_DEBUG_FILE : ARTIFACT_BINARY;
     const struct text id = search->id;
     return try_id(search, ARTIFACT_BINARY) || try_store(search, ARTIFACT_BINARY, 1) ||
-           try_index(search, id, (struct index_needs){preferred == ARTIFACT_BINARY, true}) ||
+           try_index(search, id,
+                     (struct index_needs){preferred == ARTIFACT_BINARY, .this_release = true}) ||
            try_id(search, preferred) || try_store(search, preferred, 1) ||
            try_download(search, preferred) || try_id(search, other) ||
            try_store(search, other, 1) ||
-           (search->id.size && try_index(search, id, (struct index_needs){false, true})) ||
-           try_download(search, other) || try_index(search, id, (struct index_needs){false, false});
+           (search->id.size && try_index(search, id, (struct index_needs){.this_release = true})) ||
+           try_download(search, other) || try_index(search, id, (struct index_needs){0});
 }
 
 bool search_by_id(struct finder *finder, struct text build_id, enum artifact preferred,

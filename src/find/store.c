@@ -31,6 +31,7 @@ struct stored_file {
 
 struct store {
     char **roots; /* NULL after the last. */
+    bool has_folder;
     struct worker *worker;
     struct retry retry;
 
@@ -42,12 +43,20 @@ struct store {
 
 struct store *store_create(const char *const *roots, size_t count, struct worker *worker)
 {
-    for (size_t i = 0; i < count; i++)
+    bool has_folder = false;
+    for (size_t i = 0; i < count; i++) {
         if (access(roots[i], R_OK) != 0)
             fatal("%s: %s", roots[i], strerror(errno));
+        has_folder |= !file_is_regular(roots[i]);
+    }
     return MEMORY_NEW(struct store,
                       xmemdup(roots, count * sizeof *roots, (count + 1) * sizeof *roots),
-                      .worker = worker);
+                      has_folder, .worker = worker);
+}
+
+bool store_is_dear(const struct store *store)
+{
+    return store && store->has_folder;
 }
 
 static void list_under(struct table *table, struct text key, const char *path, struct arena *arena)
@@ -94,7 +103,7 @@ static void walk(struct store *store, struct arena *arena)
 static void read_names(struct store *store)
 {
     shared_arena_destroy(&store->memory);
-    *store = (struct store){store->roots, store->worker,
+    *store = (struct store){store->roots, store->has_folder, store->worker,
                             .memory = shared_arena_create(store->worker->pool)};
     struct arena *arena = shared_arena_part(&store->memory, store->worker);
     walk(store, arena);
