@@ -1,91 +1,127 @@
 #include "base/pool.h"
 
+#include "base/processors.h"
+
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <sys/param.h>
 #include <sys/resource.h>
 
-/* The demangler keeps its tree on the stack: see frame/demangle.c. */
-enum { STACK_SIZE = 8 * MIB };
+enum {
+    /* The demangler keeps its tree on the stack: see frame/demangle.c. */
+    STACK_SIZE = 8 * MIB,
+    /* A new thread starts as many in its turn, so that the first is soon back at its work. */
+    THREADS_AT_ONCE = 2,
+};
 
 struct thread {
     _Alignas(2 * CACHE_LINE) struct worker worker; /* No two workers share a cache line. */
     pthread_t id;
+    bool exists;
 };
 
 struct pool {
     pthread_mutex_t lock;
-    pthread_cond_t offered, left;
+    pthread_cond_t offered; /* For idle threads. */
+    pthread_cond_t changed; /* For those who are withdrawing an offer. */
     struct offer *offers;
     uint32_t size, started, idle;
     bool closing;
-    cpu_set_t processors; /* Those that we may use. */
+    cpu_set_t processors;
     struct thread threads[];
 };
 
-/* The oldest, since an offer that is nested in another is the smaller job. */
-static struct offer *find_vacancy(const struct pool *pool)
+static bool is_within(const struct offer *offer, const struct offer *outer)
 {
+    while (offer && offer != outer)
+        offer = offer->parent;
+    return offer == outer;
+}
+
+/* Works on an offer that is nested in OUTER, or on any if that is NULL. Returns false if none has a
+ * vacancy. The lock is held on entry and exit, here and in `recruit`. */
+static bool fill_vacancy(struct worker *worker, const struct offer *outer)
+{
+    struct pool *pool = worker->pool;
+    /* The oldest, since an offer that is nested in another is the smaller job. */
     struct offer *oldest = NULL;
     for (struct offer *offer = pool->offers; offer; offer = offer->next)
-        oldest = offer->vacancies ? offer : oldest;
-    return oldest;
+        oldest = offer->vacancies && is_within(offer, outer) ? offer : oldest;
+    if (!oldest)
+        return false;
+    struct offer *const before = worker->offer;
+    worker->offer = oldest;
+    oldest->vacancies--;
+    oldest->helping++;
+    pool->idle -= !outer;
+    pthread_mutex_unlock(&pool->lock);
+    oldest->work(oldest->context, worker);
+    pthread_mutex_lock(&pool->lock);
+    pool->idle += !outer;
+    worker->offer = before;
+    if (--oldest->helping == 0)
+        pthread_cond_broadcast(&pool->changed);
+    return true;
+}
+
+static size_t count_vacancies(const struct pool *pool)
+{
+    size_t count = 0;
+    for (const struct offer *offer = pool->offers; offer; offer = offer->next)
+        count += offer->vacancies;
+    return count;
+}
+
+static void *help(void *argument);
+
+static bool start_thread(struct pool *pool, struct thread *thread)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    cpu_set_t others = pool->processors;
+    CPU_CLR((size_t)sched_getcpu(), &others);
+    if (CPU_COUNT(&others) && !getenv("NO_AFFINITY"))
+        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+    const bool is_started = pthread_create(&thread->id, &attributes, help, &thread->worker) == 0;
+    pthread_attr_destroy(&attributes);
+    return is_started;
+}
+
+/* Starts threads for vacancies that the idle ones are too few for. */
+static void recruit(struct pool *pool)
+{
+    for (uint32_t i = 0;
+         i < THREADS_AT_ONCE && pool->started < pool->size && pool->idle < count_vacancies(pool);
+         i++) {
+        struct thread *thread = &pool->threads[pool->started];
+        thread->worker = (struct worker){pool, .number = pool->started++};
+        pool->idle++;
+        pthread_mutex_unlock(&pool->lock);
+        const bool exists = start_thread(pool, thread);
+        pthread_mutex_lock(&pool->lock);
+        thread->exists = exists;
+        pool->idle -= !exists;
+    }
 }
 
 static void *help(void *argument)
 {
     struct worker *worker = argument;
     struct pool *pool = worker->pool;
-    sched_setaffinity(0, sizeof pool->processors, &pool->processors);
+    if (!getenv("NO_AFFINITY"))
+        sched_setaffinity(0, sizeof pool->processors, &pool->processors);
     LOCK_SCOPE(&pool->lock);
-    while (!pool->closing) {
-        struct offer *offer = find_vacancy(pool);
-        if (!offer) {
+    recruit(pool);
+    while (!pool->closing)
+        if (!fill_vacancy(worker, NULL))
             pthread_cond_wait(&pool->offered, &pool->lock);
-            continue;
-        }
-        offer->vacancies--;
-        offer->helping++;
-        pool->idle--;
-        pthread_mutex_unlock(&pool->lock);
-        offer->work(offer->context, worker);
-        pthread_mutex_lock(&pool->lock);
-        pool->idle++;
-        if (--offer->helping == 0)
-            pthread_cond_broadcast(&pool->left);
-    }
     return NULL;
-}
-
-static void start_threads(struct pool *pool, size_t wanted)
-{
-    if (pool->idle >= wanted || pool->started == pool->size)
-        return;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    /* Left to itself, the kernel may queue a new thread behind this one for milliseconds. */
-    cpu_set_t others = pool->processors;
-    CPU_CLR((size_t)sched_getcpu(), &others);
-    if (CPU_COUNT(&others))
-        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
-    while (pool->idle < wanted && pool->started < pool->size) {
-        struct thread *thread = &pool->threads[pool->started];
-        thread->worker = (struct worker){pool, .number = pool->started};
-        if (pthread_create(&thread->id, &attributes, help, &thread->worker) != 0)
-            break;
-        pool->started++;
-        pool->idle++;
-    }
-    pthread_attr_destroy(&attributes);
 }
 
 struct worker *pool_create(uint32_t threads)
 {
-    cpu_set_t processors = {0};
-    sched_getaffinity(0, sizeof processors, &processors);
-    threads = threads ?: (uint32_t)MAX(CPU_COUNT(&processors), 1);
+    threads = threads ?: processors_count();
     /* Under `ulimit -v`, stacks must not crowd out the work. */
     struct rlimit space;
     if (getrlimit(RLIMIT_AS, &space) == 0)
@@ -97,10 +133,10 @@ struct worker *pool_create(uint32_t threads)
     memset(pool, 0, size);
     *pool = (struct pool){.lock = PTHREAD_MUTEX_INITIALIZER,
                           .offered = PTHREAD_COND_INITIALIZER,
-                          .left = PTHREAD_COND_INITIALIZER,
+                          .changed = PTHREAD_COND_INITIALIZER,
                           .size = threads,
-                          .started = 1,
-                          .processors = processors};
+                          .started = 1};
+    sched_getaffinity(0, sizeof pool->processors, &pool->processors);
     pool->threads[0].worker.pool = pool;
     return &pool->threads[0].worker;
 }
@@ -111,8 +147,9 @@ void pool_destroy(struct pool *pool)
     pool->closing = true;
     pthread_cond_broadcast(&pool->offered);
     pthread_mutex_unlock(&pool->lock);
-    for (uint32_t i = 0; i < pool->started; i++) {
-        if (i > 0)
+    /* In order, since a thread is started by one before it. */
+    for (uint32_t i = 0; i < pool->size; i++) {
+        if (pool->threads[i].exists)
             pthread_join(pool->threads[i].id, NULL);
         arena_destroy(&pool->threads[i].worker.task);
         arena_destroy(&pool->threads[i].worker.scratch);
@@ -125,37 +162,57 @@ uint32_t pool_size(const struct pool *pool)
     return pool->size;
 }
 
-void pool_offer(struct pool *pool, struct offer *offer)
+static void announce(struct pool *pool, const struct offer *offer)
 {
-    pthread_mutex_lock(&pool->lock);
-    offer->next = pool->offers;
-    pool->offers = offer;
-    start_threads(pool, offer->vacancies);
-    pthread_mutex_unlock(&pool->lock);
-    pthread_cond_broadcast(&pool->offered);
+    for (size_t i = MIN(offer->vacancies, pool->idle); i > 0; i--)
+        pthread_cond_signal(&pool->offered);
+    if (offer->parent)
+        pthread_cond_broadcast(&pool->changed);
+    recruit(pool);
 }
 
-void pool_withdraw(struct pool *pool, struct offer *offer)
+void pool_offer(struct worker *worker, struct offer *offer)
 {
+    struct pool *pool = worker->pool;
+    LOCK_SCOPE(&pool->lock);
+    offer->parent = worker->offer;
+    offer->next = pool->offers;
+    pool->offers = offer;
+    announce(pool, offer);
+}
+
+void pool_withdraw(struct worker *worker, struct offer *offer)
+{
+    struct pool *pool = worker->pool;
     LOCK_SCOPE(&pool->lock);
     struct offer **link = &pool->offers;
     while (*link != offer)
         link = &(*link)->next;
     *link = offer->next;
     while (offer->helping)
-        pthread_cond_wait(&pool->left, &pool->lock);
+        if (!fill_vacancy(worker, offer))
+            pthread_cond_wait(&pool->changed, &pool->lock);
+}
+
+void pool_ask_for_help(struct worker *worker)
+{
+    struct pool *pool = worker->pool;
+    LOCK_SCOPE(&pool->lock);
+    if (worker->offer->vacancies == 0) {
+        worker->offer->vacancies = 1;
+        announce(pool, worker->offer);
+    }
 }
 
 void pool_share(struct worker *worker, size_t helpers,
                 void (*work)(void *context, struct worker *worker), void *context)
 {
     struct offer offer = {work, context, .vacancies = helpers};
-    const bool is_shared = helpers > 0 && worker->pool->size > 1;
-    if (is_shared)
-        pool_offer(worker->pool, &offer);
+    pool_offer(worker, &offer);
+    worker->offer = &offer;
     work(context, worker);
-    if (is_shared)
-        pool_withdraw(worker->pool, &offer);
+    worker->offer = offer.parent;
+    pool_withdraw(worker, &offer);
 }
 
 struct loop {
@@ -176,5 +233,40 @@ void pool_for(struct worker *worker, size_t count,
               void (*work)(void *context, size_t index, struct worker *worker), void *context)
 {
     struct loop loop = {work, context, count, 0};
-    pool_share(worker, MAX(count, 1) - 1, run_loop, &loop);
+    if (count > 1)
+        pool_share(worker, count - 1, run_loop, &loop);
+    else
+        run_loop(&loop, worker);
+}
+
+struct parts {
+    void (*work)(void *context, size_t first, size_t end, struct worker *worker);
+    void *context;
+    size_t count, part_size;
+};
+
+static void run_part(void *context, size_t index, struct worker *worker)
+{
+    const struct parts *parts = context;
+    const size_t first = index * parts->part_size;
+    parts->work(parts->context, first, MIN(first + parts->part_size, parts->count), worker);
+}
+
+void pool_for_parts(struct worker *worker, size_t count, size_t part_size,
+                    void (*work)(void *context, size_t first, size_t end, struct worker *worker),
+                    void *context)
+{
+    pool_for(worker, howmany(count, part_size), run_part,
+             &(struct parts){work, context, count, part_size});
+}
+
+static void clear_part(void *block, size_t first, size_t end, struct worker *worker)
+{
+    (void)worker;
+    memset((char *)block + first, 0, end - first);
+}
+
+void pool_clear(struct worker *worker, void *block, size_t size)
+{
+    pool_for_parts(worker, size, MIB, clear_part, block);
 }

@@ -69,7 +69,7 @@ static void end_batch(struct session *session, bool is_last)
     catalog_end_batch(&session->catalog);
     if (session->catalog.loader.batch_number == MANY_BATCHES + 1) {
         session->warming = (struct offer){warm, .vacancies = 1};
-        pool_offer(batch->worker->pool, &session->warming);
+        pool_offer(batch->worker, &session->warming);
     }
 }
 

@@ -45,7 +45,7 @@ static bool finish(const struct unit_file *file)
         if (section->problem) {
             /* This is the cause of whatever else was found. */
             atomic_flag_clear(&file->owner->is_damage_claimed);
-            file_damaged(file, id, section->ready, section->problem);
+            file_damaged(file, id, 0, section->problem);
         }
     }
     return sound;
@@ -60,24 +60,37 @@ static struct job start(struct engine *engine, const struct source_query *query,
     return job;
 }
 
-static void locate_waiting(void *locations, struct unit *unit, const waiting_vector *waiting,
-                           const struct job *job)
+/* A query that is under way. */
+struct lookup {
+    struct plan plan;
+    struct location *locations;
+};
+
+static void locate_spans(void *context, struct unit *unit, const span_vector *spans,
+                         const struct job *job)
 {
-    locate_in_unit(unit, waiting->items, waiting->count, locations, job);
+    const struct lookup *lookup = context;
+    size_t room = 0;
+    for (size_t i = 0; i < spans->count; i++)
+        room += spans->items[i].value - spans->items[i].key;
+    struct pair *waiting = ARENA_ARRAY(&job->worker->task, struct pair, room);
+    const size_t count = plan_list_waiting(&lookup->plan, unit, spans, waiting);
+    if (count)
+        locate_in_unit(unit, waiting, count, lookup->locations, job);
 }
 
 static size_t look_up(struct engine *engine, const struct source_query *query, bool is_consuming,
                       struct worker *worker)
 {
-    struct plan plan;
-    plan_init(&plan, &engine->map, query->addresses, query->count, is_consuming, &worker->scratch);
-    const size_t units_swept =
-        tour_run(&(struct tour){&plan, start(engine, query, worker), is_consuming, query->count,
-                                locate_waiting, query->locations});
+    struct lookup lookup = {.locations = query->locations};
+    struct plan *plan = &lookup.plan;
+    plan_init(plan, &engine->map, query->addresses, query->count, is_consuming, &worker->scratch);
+    const size_t units_swept = tour_run(
+        &(struct tour){plan, start(engine, query, worker), is_consuming, locate_spans, &lookup});
     engine->is_corrupt = !finish(engine->map.file) || !finish(engine->map.file->alternate);
 
     for (size_t i = 0; engine->owner.damage.problem && i < query->count; i++)
-        query->locations[i].damaged |= plan_has_lost(&plan, i, worker);
+        query->locations[i].damaged |= plan_has_lost(plan, i, worker);
     return units_swept;
 }
 
@@ -103,7 +116,7 @@ static size_t answer(struct engine *engine, const struct source_query *whole, bo
                      struct worker *worker)
 {
     ARENA_SCOPE(&worker->scratch);
-    memset(whole->locations, 0, whole->count * sizeof *whole->locations);
+    pool_clear(worker, whole->locations, whole->count * sizeof *whole->locations);
     const struct source_query query = in_code(&engine->input, *whole, &worker->scratch);
     const size_t units_swept =
         engine->is_corrupt || query.count == 0 ? 0 : look_up(engine, &query, is_consuming, worker);

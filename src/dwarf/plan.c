@@ -45,35 +45,45 @@ static void read_aranges(struct unit_map *map, struct worker *worker)
 /* Gives UNIT the addresses in RANGE to which it has the best claim. If it YIELDS, as a listed
  * unit's root does, those are only the ones that have no owner. */
 static void claim(struct plan *plan, const struct unit *unit, bool yields, struct range range,
-                  waiting_vector *waiting, struct arena *arena)
+                  span_vector *spans, struct arena *arena)
 {
-    for (size_t i = COUNT_BELOW(plan->addresses, plan->count, range.start);
-         i < plan->count && plan->addresses[i] < range.end; i++) {
-        if (yields ? plan->owners[i] == RANGE_NONE : plan->owners[i] > unit->offset) {
-            plan->owners[i] = unit->offset;
-            VECTOR_PUSH(arena, waiting, (struct pair){plan->addresses[i], i});
+    const uint64_t weakest = yields ? RANGE_NONE : unit->offset + 1;
+    uint64_t *const owners = plan->owners;
+    const size_t first = COUNT_BELOW(plan->addresses, plan->count, range.start);
+    if (first == plan->count || plan->addresses[first] >= range.end)
+        return;
+    const size_t end = first + COUNT_BELOW(plan->addresses + first, plan->count - first, range.end);
+    for (size_t i = first; i < end; i++) {
+        const size_t start = i;
+        size_t unowned = 0;
+        for (; i < end && owners[i] >= weakest; i++) {
+            unowned += owners[i] == RANGE_NONE;
+            owners[i] = unit->offset;
         }
+        plan->unassigned -= unowned;
+        if (start < i)
+            VECTOR_PUSH(arena, spans, (struct pair){start, i});
     }
 }
 
 /* The same for a whole plan. The units that had a copy of some function all claim the one that was
  * kept, so a range is handed out only once. */
 static void offer(struct plan *plan, const struct unit *unit, bool yields, struct range range,
-                  waiting_vector *waiting, struct arena *arena)
+                  span_vector *spans, struct arena *arena)
 {
     for (uint64_t start = range.start, end = 0; start < range.end; start = end) {
         end = range.end;
         const uint64_t listed = range_map_find(&plan->map->aranges, start, &end);
         const uint64_t *offered = listed == RANGE_NONE ? table_find(&plan->offered, start) : NULL;
         if (listed == RANGE_NONE ? !offered || *offered < end : !yields && listed > unit->offset)
-            VECTOR_PUSH(arena, waiting, (struct pair){start, end});
+            VECTOR_PUSH(arena, spans, (struct pair){start, end});
         if (listed == RANGE_NONE && !offered)
             table_add(&plan->offered, start, ARENA_NEW(&plan->scan_memory, uint64_t, end),
                       &plan->scan_memory);
     }
 }
 
-static void scan_root(struct plan *plan, struct unit *unit, waiting_vector *waiting,
+static void scan_root(struct plan *plan, struct unit *unit, span_vector *spans,
                       struct worker *worker)
 {
     struct unit_map *map = plan->map;
@@ -93,7 +103,7 @@ static void scan_root(struct plan *plan, struct unit *unit, waiting_vector *wait
     }
     for (size_t i = 0; i < collector.ranges.count; i++) {
         const struct range range = collector.ranges.items[i];
-        (plan->is_whole ? offer : claim)(plan, unit, yields, range, waiting, &worker->task);
+        (plan->is_whole ? offer : claim)(plan, unit, yields, range, spans, &worker->task);
         if (!plan->is_consuming && !yields && map->aranges.count)
             VECTOR_PUSH(&plan->scan_memory, &plan->unlisted, range);
         if (!plan->is_consuming && plan->scan == SCAN_ALL)
@@ -101,8 +111,8 @@ static void scan_root(struct plan *plan, struct unit *unit, waiting_vector *wait
     }
 }
 
-/* Adds the addresses that the tables gave UNIT, less any that an earlier one has claimed. */
-static void take_spans(struct plan *plan, const struct unit *unit, waiting_vector *waiting,
+/* Adds the spans that the tables gave UNIT. */
+static void take_spans(struct plan *plan, const struct unit *unit, span_vector *spans,
                        struct arena *arena)
 {
     for (; plan->next_span < plan->span_count && plan->spans[plan->next_span].key < unit->end;
@@ -112,31 +122,49 @@ static void take_spans(struct plan *plan, const struct unit *unit, waiting_vecto
             file_damaged(unit->file, SECTION_ARANGES, 0, "lists a unit that does not exist");
         if (plan->is_whole) {
             const struct pair *listed = &plan->map->aranges.flat[span.value];
-            VECTOR_PUSH(arena, waiting, (struct pair){listed[0].key, listed[1].key});
+            VECTOR_PUSH(arena, spans, (struct pair){listed[0].key, listed[1].key});
             continue;
         }
-        for (size_t i = span.value >> 32; i < (uint32_t)span.value; i++)
-            if (plan->owners[i] == unit->offset)
-                VECTOR_PUSH(arena, waiting, (struct pair){plan->addresses[i], i});
+        const struct pair indexes = {span.value >> 32, (uint32_t)span.value};
+        plan->unassigned -= indexes.value - indexes.key;
+        if (span.key == unit->offset)
+            VECTOR_PUSH(arena, spans, indexes);
     }
 }
 
-struct unit *plan_next(struct plan *plan, waiting_vector *waiting, struct worker *worker)
+uint64_t plan_position(const struct plan *plan)
 {
-    if (plan->scan == SCAN_NONE)
-        plan->position =
-            plan->next_span < plan->span_count ? plan->spans[plan->next_span].key : UINT64_MAX;
-    struct unit *unit = plan->is_consuming && plan->unassigned == 0
-                            ? NULL
-                            : unit_at(plan->map->file, plan->position, worker);
+    if (plan->is_consuming && plan->unassigned == 0)
+        return UINT64_MAX;
+    if (plan->scan != SCAN_NONE)
+        return plan->position;
+    return plan->next_span < plan->span_count ? plan->spans[plan->next_span].key : UINT64_MAX;
+}
+
+struct unit *plan_next(struct plan *plan, span_vector *spans, struct worker *worker)
+{
+    struct unit *unit = unit_at(plan->map->file, plan_position(plan), worker);
     plan->position = unit ? unit->end : UINT64_MAX;
     if (!unit)
         return NULL;
-    take_spans(plan, unit, waiting, &worker->task);
+    take_spans(plan, unit, spans, &worker->task);
     if (plan->scan != SCAN_NONE)
-        scan_root(plan, unit, waiting, worker);
-    plan->unassigned -= waiting->count;
+        scan_root(plan, unit, spans, worker);
     return unit;
+}
+
+/* An earlier unit may have claimed some of them. No later one can, so their owners are settled. */
+size_t plan_list_waiting(const struct plan *plan, const struct unit *unit, const span_vector *spans,
+                         struct pair *waiting)
+{
+    size_t count = 0;
+    for (const struct pair *span = spans->items; span < spans->items + spans->count; span++) {
+        for (size_t i = span->key; i < span->value; i++) {
+            waiting[count] = (struct pair){plan->addresses[i], i};
+            count += plan->owners[i] == unit->offset;
+        }
+    }
+    return count;
 }
 
 void plan_end(struct plan *plan, struct worker *worker)

@@ -27,7 +27,7 @@ struct unit_map {
     struct range_map aranges, unlisted, roots; /* To the offsets of units. */
 };
 
-/* One thread at a time may use a plan. */
+/* One thread at a time may use a plan, so it does as little as it can for each address. */
 struct plan {
     struct unit_map *map;
     const uint64_t *addresses; /* In order, and distinct. */
@@ -38,7 +38,7 @@ struct plan {
     uint64_t *owners;   /* For each address, the offset of its unit, or RANGE_NONE. */
     struct pair *spans; /* An owner, and the indexes of a span of its addresses. */
     size_t span_count, next_span;
-    size_t unassigned;
+    size_t unassigned; /* How many addresses are in no span that has been handed out. */
 
     enum root_scan scan;
     uint64_t position; /* No unit before this offset is still to be handed out. */
@@ -47,22 +47,37 @@ struct plan {
     struct table offered; /* By start, the end of what a whole plan has handed out unlisted. */
 };
 
-typedef VECTOR(struct pair) waiting_vector;
+/* Each is a start and an end. */
+typedef VECTOR(struct pair) span_vector;
 
 /* Only takes memory, from ARENA. */
 void plan_init(struct plan *plan, struct unit_map *map, const uint64_t *addresses, size_t count,
                bool is_consuming, struct arena *arena);
 
-/* A plan that hands out every unit. What is waiting in one is the start and the end of each range
- * that it may turn out to own. */
+/* A plan that hands out every unit. The spans of one are the ranges of addresses that it may turn
+ * out to own. */
 void plan_init_whole(struct plan *plan, struct unit_map *map);
 
 /* Looks the addresses up in what is known, reading .debug_aranges if need be. */
 void plan_start(struct plan *plan, struct worker *worker);
 
-/* Moves on by one unit, and returns it, or NULL after the last. Adds the addresses
- * that are WAITING in it, perhaps none, with their indexes, in the task arena. */
-struct unit *plan_next(struct plan *plan, waiting_vector *waiting, struct worker *worker);
+/* The offset of the next unit; UINT64_MAX if there is none to come. */
+uint64_t plan_position(const struct plan *plan);
+
+/* Moves on by one unit, and returns it, or NULL after the last. Adds its SPANS, perhaps none, in
+ * the task arena. They are of indexes of addresses, and do not overlap. */
+struct unit *plan_next(struct plan *plan, span_vector *spans, struct worker *worker);
+
+/* Whether any later unit can have spans. */
+static inline bool plan_has_more(const struct plan *plan)
+{
+    return plan->is_whole || plan->unassigned > 0;
+}
+
+/* Lists the addresses that are waiting in UNIT, each with its index, and returns how many. WAITING
+ * has room for all of its SPANS. Any thread may call this, at any time. */
+size_t plan_list_waiting(const struct plan *plan, const struct unit *unit, const span_vector *spans,
+                         struct pair *waiting);
 
 /* Once plan_next has returned NULL. */
 void plan_end(struct plan *plan, struct worker *worker);

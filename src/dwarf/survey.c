@@ -85,7 +85,7 @@ static void hand_in(struct surveying *surveying, const struct unit_survey *found
     }
 }
 
-static void survey_unit(void *context, struct unit *unit, const waiting_vector *ranges,
+static void survey_unit(void *context, struct unit *unit, const span_vector *ranges,
                         const struct job *job)
 {
     if (unit_is_type(unit) || unit->root == unit->end)
@@ -169,8 +169,7 @@ struct survey survey_file(struct unit_map *map, const struct job *job)
     struct surveying surveying = {PTHREAD_MUTEX_INITIALIZER, .shown_at = clock_seconds()};
     struct plan plan;
     plan_init_whole(&plan, map);
-    tour_run(
-        &(struct tour){&plan, *job, true, pool_size(job->worker->pool), survey_unit, &surveying});
+    tour_run(&(struct tour){&plan, *job, true, survey_unit, &surveying});
     const struct survey survey = join(&surveying, map, job);
     arena_destroy(&surveying.memory);
     return survey;

@@ -4,14 +4,17 @@
 
 #include <sys/queue.h>
 
-/* Below this size, .debug_info is not worth giving back. */
-enum { LARGE_SECTION = 16 * MIB };
+enum {
+    /* Below this size, .debug_info is not worth giving back. */
+    LARGE_SECTION = 16 * MIB,
+    MAX_HEADER_SIZE = 64,
+};
 
 /* A unit that some thread is in. */
 struct visit {
     TAILQ_ENTRY(visit) link;
     struct unit *unit;
-    waiting_vector waiting;
+    span_vector spans;
 };
 
 /* A tour that is under way. */
@@ -39,38 +42,69 @@ static bool should_give_back(const struct progress *progress)
            !abbrev_any_leaves_unit(sections_read_from(sections, SECTION_ABBREV, 0));
 }
 
+static void start(struct progress *progress, struct worker *worker)
+{
+    progress->started = true;
+    plan_start(progress->plan, worker);
+    if ((progress->gives_back = should_give_back(progress)))
+        sections_start_rolling(progress->sections, SECTION_INFO);
+}
+
+/* What came of one turn at the plan. */
+struct turn {
+    enum { TURN_VISITS, TURN_PASSES, TURN_WAITS, TURN_ENDS } outcome;
+    bool has_more;
+    uint64_t position; /* Of the next unit, */
+    uint64_t slowest;  /* and of the first that is still needed. */
+};
+
+/* May begin VISIT. Whatever takes time is left for afterwards. */
+static struct turn take_turn(struct progress *progress, struct visit *visit, struct worker *worker)
+{
+    struct plan *plan = progress->plan;
+    LOCK_SCOPE(&progress->lock);
+    if (!progress->started)
+        start(progress, worker);
+
+    struct turn turn = {TURN_WAITS, .position = plan_position(plan)};
+    if (!sections_would_wait(progress->sections, SECTION_INFO, turn.position, MAX_HEADER_SIZE)) {
+        struct unit *unit = plan_next(plan, &visit->spans, worker);
+        turn = (struct turn){!unit                                  ? TURN_ENDS
+                             : visit->spans.count || plan->is_whole ? TURN_VISITS
+                                                                    : TURN_PASSES,
+                             plan_has_more(plan), plan_position(plan), 0};
+        if (turn.outcome == TURN_VISITS) {
+            visit->unit = unit;
+            TAILQ_INSERT_TAIL(&progress->visits, visit, link);
+        }
+    }
+    const struct visit *first = TAILQ_FIRST(&progress->visits);
+    turn.slowest = first ? first->unit->offset : plan->position;
+    return turn;
+}
+
+/* Returns false if there is none. */
+static bool next_visit(struct progress *progress, struct visit *visit, struct worker *worker)
+{
+    struct sections *sections = progress->sections;
+    struct turn turn;
+    do {
+        turn = take_turn(progress, visit, worker);
+        if (progress->gives_back)
+            sections_give_back(sections, SECTION_INFO, turn.slowest);
+        if (turn.outcome == TURN_WAITS)
+            sections_read(sections, SECTION_INFO, turn.position, MAX_HEADER_SIZE);
+    } while (turn.outcome == TURN_PASSES || turn.outcome == TURN_WAITS);
+    if (turn.has_more && turn.outcome == TURN_VISITS)
+        pool_ask_for_help(worker);
+    return turn.outcome == TURN_VISITS;
+}
+
 static void end_visit(struct progress *progress, struct visit *visit)
 {
     LOCK_SCOPE(&progress->lock);
     TAILQ_REMOVE(&progress->visits, visit, link);
     *visit = (struct visit){0};
-}
-
-/* Ends VISIT, if it was one, and begins the next. Returns false if there is none. */
-static bool next_visit(struct progress *progress, struct visit *visit, struct worker *worker)
-{
-    struct sections *sections = progress->sections;
-    if (visit->unit)
-        end_visit(progress, visit);
-    /* Inflating is the longest job, so every thread but one puts it first. */
-    if (worker != progress->tour->job.worker)
-        sections_work_ahead(sections);
-
-    LOCK_SCOPE(&progress->lock);
-    if (!progress->started) {
-        progress->started = true;
-        plan_start(progress->plan, worker);
-        progress->gives_back = should_give_back(progress);
-    }
-    do {
-        visit->unit = plan_next(progress->plan, &visit->waiting, worker);
-        const struct unit *slowest = (TAILQ_FIRST(&progress->visits) ?: visit)->unit;
-        if (progress->gives_back)
-            sections_give_back(sections, SECTION_INFO, slowest ? slowest->offset : UINT64_MAX);
-    } while (visit->unit && visit->waiting.count == 0 && !progress->plan->is_whole);
-    if (visit->unit)
-        TAILQ_INSERT_TAIL(&progress->visits, visit, link);
-    return visit->unit != NULL;
 }
 
 static void work(void *context, struct worker *worker)
@@ -81,10 +115,16 @@ static void work(void *context, struct worker *worker)
     job.worker = worker;
     job.answers = file_arena(tour->plan->map->file, worker);
     job.memory = tour->is_consuming ? &worker->task : job.answers;
-    for (struct visit visit = {0}; next_visit(progress, &visit, worker);) {
-        sort_pairs(visit.waiting.items, visit.waiting.count, &worker->scratch);
-        progress->units_swept += !visit.unit->index;
-        tour->visit(tour->context, visit.unit, &visit.waiting, &job);
+    for (struct visit visit = {0};; end_visit(progress, &visit)) {
+        /* Inflating is the longest job, so every thread but one puts it first. */
+        if (worker != tour->job.worker)
+            sections_work_ahead(progress->sections);
+        if (!next_visit(progress, &visit, worker))
+            break;
+        sort_pairs(visit.spans.items, visit.spans.count, &worker->scratch);
+        const bool is_new = !visit.unit->index;
+        tour->visit(tour->context, visit.unit, &visit.spans, &job);
+        progress->units_swept += is_new && visit.unit->index;
         if (tour->is_consuming)
             visit.unit->index = NULL;
         arena_clear(&worker->task);
@@ -97,8 +137,7 @@ size_t tour_run(const struct tour *tour)
     struct progress progress = {tour, tour->plan, tour->plan->map->file->sections,
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .visits = TAILQ_HEAD_INITIALIZER(progress.visits)};
-    const size_t inflaters = sections_backlog(progress.sections) > MIB ? SECTION_COUNT : 0;
-    pool_share(tour->job.worker, tour->most_threads - 1 + inflaters, work, &progress);
+    pool_share(tour->job.worker, sections_most_threads(progress.sections), work, &progress);
     plan_end(tour->plan, tour->job.worker);
     return progress.units_swept;
 }

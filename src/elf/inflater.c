@@ -1,6 +1,7 @@
 #include "elf/inflater.h"
 
 #include "base/console.h"
+#include "base/cursor.h"
 #include "base/memory.h"
 
 #include <isa-l/igzip_lib.h>
@@ -8,79 +9,24 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#ifndef ELFCOMPRESS_ZSTD
-#define ELFCOMPRESS_ZSTD 2
-#endif
+enum { ADLER_START = 1, ADLER_MODULUS = 65521 };
 
 struct inflater {
-    ZSTD_inBuffer input;
-    uint64_t output_left;
-    bool between_streams; /* The last stream ended, and passed its check. */
+    struct packed packed;
+    size_t position; /* In the input. */
+    enum { BETWEEN_STREAMS, IN_STREAM, AT_CHECKSUM, CORRUPT } state;
+    bool has_begun;  /* The first stream is no padding, whatever it looks like. */
+    bool began_late; /* See inflater_create_at. */
+    uint32_t adler;  /* Kept here, not by ISA-L, so that it can be put together from parts. */
     ZSTD_DStream *zstd;
-    struct inflate_state zlib;
+    struct inflate_state zlib; /* Last, and its window last in it: see inflater_copy. */
 };
-
-/* A section need not be in memory all at once, so any size will do that is a likely one for its
- * stream. Only zstd can pack better than deflate's best, and then it must fit. */
-static uint64_t inflated_size_limit(const struct packed *packed)
-{
-    const uint64_t best_of_deflate = 1032, best_of_zstd = 32768;
-    const uint64_t unlikely =
-        packed->codec == CODEC_ZSTD ? MIN(packed->size * best_of_zstd, memory_limit()) : 0;
-    return MIN(MAX(packed->size * best_of_deflate, unlikely), 64ULL * KIB * MIB);
-}
-
-/* gelf_getchdr would copy the whole section if it is not aligned, as lld leaves it. */
-static const char *read_elf_header(struct packed *packed, struct cursor *cursor, Elf *elf)
-{
-    const uint64_t word = gelf_getclass(elf) == ELFCLASS64 ? 8 : 4;
-    const uint32_t type = cursor_u32(cursor);
-    cursor_skip(cursor, word - 4);
-    packed->inflated_size = cursor_unsigned(cursor, word);
-    cursor_skip(cursor, word);
-    if (type != ELFCOMPRESS_ZLIB && type != ELFCOMPRESS_ZSTD)
-        return "unknown compression";
-    packed->codec = type == ELFCOMPRESS_ZLIB ? CODEC_ZLIB : CODEC_ZSTD;
-    return NULL;
-}
-
-const char *packed_read(struct packed *packed, Elf *elf, Elf_Scn *section, const char *name)
-{
-    GElf_Shdr header;
-    const Elf_Data *data = elf_rawdata(section, NULL);
-    if (!data || !data->d_buf || !gelf_getshdr(section, &header))
-        return "lies outside the file";
-    const uint8_t *bytes = data->d_buf;
-    struct cursor cursor = {bytes, bytes + data->d_size,
-                            .big_endian = elf_getident(elf, NULL)[EI_DATA] == ELFDATA2MSB};
-    *packed = (struct packed){.inflated_size = data->d_size};
-
-    if (header.sh_flags & SHF_COMPRESSED) {
-        const char *problem = read_elf_header(packed, &cursor, elf);
-        if (problem)
-            return problem;
-    } else if (strncmp(name, ".z", 2) == 0 && data->d_size >= 4 && memcmp(bytes, "ZLIB", 4) == 0) {
-        cursor.big_endian = true;
-        cursor_skip(&cursor, 4);
-        packed->inflated_size = cursor_u64(&cursor);
-        packed->codec = CODEC_ZLIB;
-    }
-    packed->data = cursor.next;
-    packed->size = cursor_left(&cursor);
-    if (cursor.failed)
-        return "short compression header";
-    if (packed->inflated_size > inflated_size_limit(packed))
-        return "claims to inflate past the limit";
-    return NULL;
-}
 
 struct inflater *inflater_create(const struct packed *packed)
 {
-    struct inflater *inflater = xmalloc(sizeof *inflater);
-    inflater->input = (ZSTD_inBuffer){packed->data, packed->size, 0};
-    inflater->output_left = packed->inflated_size;
-    inflater->between_streams = true;
-    inflater->zstd = NULL;
+    struct inflater *inflater = memory_allocate(sizeof *inflater);
+    memset(inflater, 0, offsetof(struct inflater, zlib));
+    inflater->packed = *packed;
     if (packed->codec == CODEC_ZSTD && !(inflater->zstd = ZSTD_createDStream()))
         fatal("out of memory");
     /* The library would refuse the window of `zstd --long`. */
@@ -97,74 +43,179 @@ void inflater_destroy(struct inflater *inflater)
     free(inflater);
 }
 
-static bool advance_zstd(struct inflater *inflater, ZSTD_outBuffer *output)
+struct inflater *inflater_copy(const struct inflater *inflater)
 {
-    const size_t result = ZSTD_decompressStream(inflater->zstd, output, &inflater->input);
-    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
-        fatal("out of memory");
-    inflater->between_streams = result == 0;
-    return !ZSTD_isError(result);
+    return memcpy(memory_allocate(sizeof *inflater), inflater, sizeof *inflater);
 }
 
-static bool advance_zlib(struct inflater *inflater, ZSTD_outBuffer *output)
+static struct cursor unread(const struct inflater *inflater, bool big_endian)
 {
-    struct inflate_state *state = &inflater->zlib;
-    if (inflater->between_streams) {
-        isal_inflate_init(state);
-        state->crc_flag = ISAL_ZLIB;
+    const struct packed *packed = &inflater->packed;
+    return (struct cursor){packed->data + inflater->position, packed->data + packed->size,
+                           big_endian, false};
+}
+
+static void begin_deflate(struct inflater *inflater)
+{
+    isal_inflate_init(&inflater->zlib);
+    inflater->adler = ADLER_START;
+}
+
+/* Returns false if what is left does not start as a stream does. */
+static bool begin_stream(struct inflater *inflater)
+{
+    struct cursor header = unread(inflater, !inflater->zstd);
+    if (inflater->zstd) {
+        const uint32_t magic = cursor_u32(&header);
+        return magic == ZSTD_MAGICNUMBER ||
+               (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
     }
-    const uint8_t *input = inflater->input.src;
-    state->next_in = (uint8_t *)input + inflater->input.pos;
-    state->avail_in = (uint32_t)MIN(inflater->input.size - inflater->input.pos, INT32_MAX);
-    state->next_out = (uint8_t *)output->dst + output->pos;
-    state->avail_out = (uint32_t)MIN(output->size - output->pos, INT32_MAX);
-    const int result = isal_inflate(state);
-    inflater->input.pos = (size_t)(state->next_in - input);
-    output->pos = (size_t)(state->next_out - (uint8_t *)output->dst);
-    inflater->between_streams = state->block_state == ISAL_BLOCK_FINISH;
-    /* What it has read ahead belongs to the next stream. */
-    if (inflater->between_streams)
-        inflater->input.pos -= (size_t)MAX(state->read_in_length, 0) / 8;
-    return result == ISAL_DECOMP_OK;
-}
-
-/* Returns false on an error, or if it got nowhere. */
-static bool advance(struct inflater *inflater, ZSTD_outBuffer *output)
-{
-    const size_t before = inflater->input.pos + output->pos;
-    const bool was_between = inflater->between_streams;
-    return (inflater->zstd ? advance_zstd : advance_zlib)(inflater, output) &&
-           (inflater->input.pos + output->pos > before || inflater->between_streams > was_between);
-}
-
-bool inflater_read(struct inflater *inflater, uint8_t *output, size_t size)
-{
-    /* Linkers that compress in parallel may write several streams end to end. */
-    ZSTD_outBuffer piece = {output, size, 0};
-    while (piece.pos < size)
-        if (!advance(inflater, &piece))
-            return false;
-    inflater->output_left -= size;
-
-    uint8_t excess = 0;
-    piece = (ZSTD_outBuffer){&excess, 1, 0};
-    while (inflater->output_left == 0 && !inflater->between_streams)
-        if (!advance(inflater, &piece) || piece.pos)
-            return false;
+    /* RFC 1950: the method is deflate, there is no dictionary, and 31 divides it all. */
+    const uint16_t flags = cursor_u16(&header);
+    if ((flags & 0x0f20) != 0x0800 || flags % 31 != 0)
+        return false;
+    inflater->position += sizeof flags;
+    begin_deflate(inflater);
     return true;
 }
 
-ssize_t inflater_read_some(struct inflater *inflater, uint8_t *output, size_t size)
+static void check_adler(struct inflater *inflater)
+{
+    struct cursor trailer = unread(inflater, true);
+    const bool agrees = cursor_u32(&trailer) == inflater->adler && !trailer.failed;
+    inflater->position = (size_t)(trailer.next - inflater->packed.data);
+    inflater->state = agrees ? BETWEEN_STREAMS : CORRUPT;
+}
+
+static void advance_zstd(struct inflater *inflater, ZSTD_outBuffer *output, size_t limit)
+{
+    ZSTD_inBuffer input = {inflater->packed.data, limit, inflater->position};
+    const size_t result = ZSTD_decompressStream(inflater->zstd, output, &input);
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        fatal("out of memory");
+    inflater->position = input.pos;
+    inflater->state = ZSTD_isError(result) ? CORRUPT : result ? IN_STREAM : BETWEEN_STREAMS;
+}
+
+static void advance_zlib(struct inflater *inflater, ZSTD_outBuffer *output, size_t limit)
+{
+    struct inflate_state *state = &inflater->zlib;
+    uint8_t *const start = (uint8_t *)output->dst + output->pos;
+    state->next_in = (uint8_t *)inflater->packed.data + inflater->position;
+    state->avail_in = (uint32_t)MIN(limit - inflater->position, INT32_MAX);
+    state->next_out = start;
+    state->avail_out = (uint32_t)MIN(output->size - output->pos, INT32_MAX);
+    if (isal_inflate(state) != ISAL_DECOMP_OK) {
+        inflater->state = CORRUPT;
+        return;
+    }
+    const size_t size = (size_t)(state->next_out - start);
+    inflater->adler = isal_adler32(inflater->adler, start, size);
+    inflater->position = (size_t)(state->next_in - inflater->packed.data);
+    output->pos += size;
+    if (state->block_state == ISAL_BLOCK_FINISH) {
+        /* It has read ahead. */
+        inflater->position -= (size_t)MAX(state->read_in_length, 0) / 8;
+        inflater->state = AT_CHECKSUM;
+    }
+}
+
+/* Returns false if it can get no further. */
+static bool advance(struct inflater *inflater, ZSTD_outBuffer *output, size_t limit)
+{
+    switch (inflater->state) {
+    case BETWEEN_STREAMS:
+        if (inflater->position >= limit && limit < inflater->packed.size)
+            return false;
+        inflater->state = begin_stream(inflater) ? IN_STREAM
+                          : inflater->has_begun  ? BETWEEN_STREAMS
+                                                 : CORRUPT;
+        inflater->has_begun = true;
+        return inflater->state == IN_STREAM;
+    case IN_STREAM: {
+        const size_t before = inflater->position + output->pos;
+        (inflater->zstd ? advance_zstd : advance_zlib)(inflater, output,
+                                                       MAX(limit, inflater->position));
+        const bool is_stuck =
+            inflater->state == IN_STREAM && inflater->position + output->pos == before;
+        if (is_stuck && limit == inflater->packed.size)
+            inflater->state = CORRUPT;
+        return !is_stuck;
+    }
+    case AT_CHECKSUM:
+        if (!inflater->began_late)
+            check_adler(inflater);
+        return !inflater->began_late;
+    default:
+        return false;
+    }
+}
+
+ssize_t inflater_read_before(struct inflater *inflater, uint8_t *output, size_t size, size_t limit)
 {
     ZSTD_outBuffer piece = {output, size, 0};
-    while (piece.pos < size &&
-           !(inflater->between_streams && inflater->input.pos == inflater->input.size))
-        if (!advance(inflater, &piece))
-            return -1;
-    return (ssize_t)piece.pos;
+    while (piece.pos < size && advance(inflater, &piece, MIN(limit, inflater->packed.size))) {
+    }
+    return inflater->state == CORRUPT ? -1 : (ssize_t)piece.pos;
 }
 
 size_t inflater_consumed(const struct inflater *inflater)
 {
-    return inflater->input.pos;
+    return inflater->position;
+}
+
+struct inflater *inflater_create_at(const struct packed *packed, uint64_t start)
+{
+    struct inflater *inflater = inflater_create(packed);
+    inflater->position = howmany(start, 8);
+    inflater->state = IN_STREAM;
+    inflater->has_begun = inflater->began_late = true;
+    if (inflater->zstd)
+        return inflater;
+    uint8_t window[INFLATER_WINDOW] = {0};
+    begin_deflate(inflater);
+    isal_inflate_set_dict(&inflater->zlib, window, sizeof window);
+    if (start % 8) {
+        inflater->zlib.read_in = packed->data[start / 8] >> start % 8;
+        inflater->zlib.read_in_length = (int32_t)(8 - start % 8);
+    }
+    return inflater;
+}
+
+bool inflater_is_at(const struct inflater *inflater, uint64_t start)
+{
+    if (inflater->zstd)
+        return inflater->state == BETWEEN_STREAMS && 8 * (uint64_t)inflater->position == start;
+    /* ISA-L cannot be told to stop at a block. But where the input ends in a header, it sets aside
+     * what it has of that: whole bytes in one place, and bits in another. */
+    const struct inflate_state *state = &inflater->zlib;
+    return inflater->state == IN_STREAM &&
+           (state->block_state == ISAL_BLOCK_NEW_HDR || state->block_state == ISAL_BLOCK_HDR) &&
+           8 * (uint64_t)inflater->position ==
+               start + (uint64_t)(8 * state->tmp_in_size + state->read_in_length);
+}
+
+uint32_t inflater_take_checksum(struct inflater *inflater)
+{
+    const uint32_t checksum = inflater->adler;
+    inflater->adler = ADLER_START;
+    return checksum;
+}
+
+/* The low half of an Adler-32 is 1 plus the sum of the bytes, and the high half is the sum of the
+ * low half after each. So bytes that come before raise each of those by their own sum. */
+void inflater_credit(struct inflater *inflater, uint32_t checksum, size_t size)
+{
+    const uint64_t sum_before = (inflater->adler & 0xffff) + ADLER_MODULUS - ADLER_START;
+    const uint64_t low = sum_before + (checksum & 0xffff);
+    const uint64_t high = (inflater->adler >> 16) + (checksum >> 16) + size * sum_before;
+    inflater->adler = (uint32_t)(high % ADLER_MODULUS << 16 | low % ADLER_MODULUS);
+}
+
+struct inflater *inflater_hand_over(struct inflater *inflater, struct inflater *successor)
+{
+    successor->adler = inflater->adler;
+    successor->began_late = false;
+    inflater_destroy(inflater);
+    return successor;
 }

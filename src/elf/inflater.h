@@ -1,35 +1,53 @@
-/* A zlib or zstd stream, inflated a piece at a time. */
+/* A zlib or zstd stream, or several end to end, inflated a piece at a time. Whatever follows the
+ * last of them is padding. */
 #pragma once
 
-#include "base/cursor.h"
+#include "elf/packed.h"
 
-#include <gelf.h>
-
-enum codec { CODEC_NONE, CODEC_ZLIB, CODEC_ZSTD };
-
-/* A section's bytes as stored, less any compression header. */
-struct packed {
-    enum codec codec;
-    const uint8_t *data;
-    size_t size;
-    uint64_t inflated_size;
-};
-
-/* Reads either kind of compression header, the ELF one or that of .zdebug sections.
- * Returns NULL, or what is wrong with the section. */
-const char *packed_read(struct packed *packed, Elf *elf, Elf_Scn *section, const char *name);
+/* A zlib stream refers back by no more than this. */
+enum { INFLATER_WINDOW = 32 * KIB };
 
 struct inflater *inflater_create(const struct packed *packed);
 void inflater_destroy(struct inflater *inflater);
 
-/* Writes the next SIZE bytes of output. Returns false if the stream is corrupt or
- * too short; and, after the last of `inflated_size` bytes, also if it is too long
- * or fails its checksum. */
-bool inflater_read(struct inflater *inflater, uint8_t *output, size_t size);
+/* Another that will give the same from here on. Only for zlib. */
+struct inflater *inflater_copy(const struct inflater *inflater);
 
-/* For a stream of unknown size: writes up to SIZE bytes, and returns how many. That is 0 at
- * the end, and -1 if the stream is corrupt. */
-ssize_t inflater_read_some(struct inflater *inflater, uint8_t *output, size_t size);
+/* Writes the next SIZE bytes, and returns how many: fewer only at the end, or where it would need
+ * the input from offset LIMIT on. Returns -1 if the stream is corrupt, and ever after. A checksum
+ * is checked by the first call that asks for more than its stream has. */
+ssize_t inflater_read_before(struct inflater *inflater, uint8_t *output, size_t size, size_t limit);
+
+static inline ssize_t inflater_read(struct inflater *inflater, uint8_t *output, size_t size)
+{
+    return inflater_read_before(inflater, output, size, SIZE_MAX);
+}
+
+/* Whether all has been read, and has passed its checksum. */
+static inline bool inflater_finish(struct inflater *inflater)
+{
+    return inflater_read(inflater, &(uint8_t){0}, 1) == 0;
+}
 
 /* How many bytes of input will not be read again. */
 size_t inflater_consumed(const struct inflater *inflater);
+
+/* The rest is for starting in the middle: see relay.h. */
+
+/* One that takes START, in bits, for the start of a deflate block or a zstd frame, and zeros for
+ * all that came before. It stops at the end of a zlib stream, whose checksum it cannot know. */
+struct inflater *inflater_create_at(const struct packed *packed, uint64_t start);
+
+/* Whether a block or a frame starts at that bit. It has just stopped at the first whole byte from
+ * there on. */
+bool inflater_is_at(const struct inflater *inflater, uint64_t start);
+
+/* The checksum of what it has written since the last call. */
+uint32_t inflater_take_checksum(struct inflater *inflater);
+
+/* Counts SIZE bytes with that CHECKSUM, which another has written, as the next of its own. */
+void inflater_credit(struct inflater *inflater, uint32_t checksum, size_t size);
+
+/* Destroys one that has been credited with all that its SUCCESSOR has written, and returns the
+ * latter, to go on in its place. */
+struct inflater *inflater_hand_over(struct inflater *inflater, struct inflater *successor);

@@ -1,5 +1,7 @@
 #include "elf/sections.h"
 
+#include "elf/relay.h"
+
 const char *section_name(enum section_id id)
 {
     static const char *const names[SECTION_COUNT] = {
@@ -56,8 +58,10 @@ bool sections_add_part(struct sections *sections, const struct sections *whole, 
 
 void sections_close(struct sections *sections)
 {
+    LOCK_SCOPE(&sections->lock);
     for (enum section_id id = 0; id < SECTION_COUNT; id++) {
-        inflater_destroy(sections->all[id].inflater);
-        sections->all[id].inflater = NULL;
+        if (sections->all[id].relay)
+            relay_destroy(sections->all[id].relay);
+        sections->all[id].relay = NULL;
     }
 }

@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 #include "base/lock.h"
-#include "elf/inflater.h"
+#include "elf/packed.h"
 
 #include <stdatomic.h>
 
@@ -30,9 +30,9 @@ struct section {
     /* The rest is under the lock. */
     const char *problem; /* Why the section, or the rest of it, is unusable. */
     struct packed packed;
-    struct inflater *inflater;
-    bool busy;
-    uint64_t awaited; /* The furthest that any thread has had to wait for. */
+    struct relay *relay; /* While it is being inflated. */
+    bool busy;           /* Some thread is leading that. */
+    uint64_t awaited;    /* The furthest that any thread has had to wait for. */
 
     /* See sections_pages.h. */
     bool rolling;

@@ -6,11 +6,21 @@
  * The kernel moves an aligned stride as one page table. */
 enum { STRIDE = 2 * MIB };
 
-void pages_discard(const uint8_t *data, uint64_t start, uint64_t end)
+/* Each offset is rounded down to a stride. */
+static void discard(const uint8_t *data, uint64_t start, uint64_t end)
 {
     start -= MIN(start, ((uintptr_t)data + start) % STRIDE);
     end -= MIN(end, ((uintptr_t)data + end) % STRIDE);
     memory_discard(data + start, end - start);
+}
+
+void pages_discard_input(struct sections *sections, const struct section *section, uint64_t start,
+                         uint64_t end)
+{
+    pthread_mutex_unlock(&sections->lock);
+    if (start < end)
+        discard(section->packed.data, start, end);
+    pthread_mutex_lock(&sections->lock);
 }
 
 /* How far it is from OFFSET to the start of a stride; zero if one starts there. */
@@ -38,13 +48,18 @@ void pages_prepare(struct sections *sections, struct section *section, bool may_
     pthread_mutex_lock(&sections->lock);
 }
 
+void sections_start_rolling(struct sections *sections, enum section_id id)
+{
+    LOCK_SCOPE(&sections->lock);
+    struct section *section = &sections->all[id];
+    section->rolling = true;
+    section->discarded = section->unwanted = 0;
+}
+
 void sections_give_back(struct sections *sections, enum section_id id, uint64_t offset)
 {
     pthread_mutex_lock(&sections->lock);
     struct section *section = &sections->all[id];
-    if (offset == 0)
-        section->discarded = section->unwanted = 0;
-    section->rolling = true;
     section->unwanted = MAX(section->unwanted, offset);
 
     /* A section that is still being inflated recycles its pages instead. */
@@ -55,5 +70,5 @@ void sections_give_back(struct sections *sections, enum section_id id, uint64_t 
         section->discarded = end;
     pthread_mutex_unlock(&sections->lock);
     if (discards)
-        pages_discard(section->data, start, end);
+        discard(section->data, start, end);
 }

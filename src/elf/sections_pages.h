@@ -11,6 +11,9 @@
 
 #include "elf/sections.h"
 
+/* For a reader who is about to go through a section from its start. */
+void sections_start_rolling(struct sections *sections, enum section_id id);
+
 /* Promises that the bytes below OFFSET will not be read again, unless the
  * section is uncompressed, so that their pages can go. */
 void sections_give_back(struct sections *sections, enum section_id id, uint64_t offset);
@@ -19,5 +22,6 @@ void sections_give_back(struct sections *sections, enum section_id id, uint64_t 
  * The lock is held on entry and exit. */
 void pages_prepare(struct sections *sections, struct section *section, bool may_recycle);
 
-/* Discards the bytes of DATA between two offsets, each rounded down to a stride. */
-void pages_discard(const uint8_t *data, uint64_t start, uint64_t end);
+/* Gives back the pages of its compressed bytes between two offsets. The lock is held likewise. */
+void pages_discard_input(struct sections *sections, const struct section *section, uint64_t start,
+                         uint64_t end);

@@ -1,42 +1,41 @@
 #include "elf/sections_read.h"
 
+#include "elf/relay.h"
 #include "elf/sections_pages.h"
 
 #include <sys/param.h>
 
 enum {
-    /* ISA-L copies its window at each call, which a piece must dwarf. */
-    PIECE_SIZE = 512 * KIB,
     /* How far a rolling section is inflated ahead of its readers. */
     MAX_LEAD = 24 * MIB,
+    /* Less than this is inflated before a new thread would get to it. */
+    THREAD_WORTH = 512 * KIB,
 };
 
 /* The lock is held on entry and exit, here and in the static functions that follow. */
 static void inflate_piece(struct sections *sections, struct section *section)
 {
     section->busy = true;
+    const struct relay_sizes sizes = relay_sizes_for(&section->packed);
+    if (!section->relay)
+        section->relay = relay_create(&section->packed, sizes, &sections->lock);
+    struct relay *relay = section->relay;
     const uint64_t start = section->ready;
-    const size_t size = MIN(section->size - start, PIECE_SIZE);
-    while (section->prepared < start + size)
+    while (section->prepared < MIN(start + sizes.piece, section->size))
         pages_prepare(sections, section, true);
-    pthread_mutex_unlock(&sections->lock);
 
-    if (!section->inflater)
-        section->inflater = inflater_create(&section->packed);
-    const size_t consumed = inflater_consumed(section->inflater);
-    const bool sound = inflater_read(section->inflater, (uint8_t *)section->data + start, size);
+    const size_t consumed = relay_consumed(relay);
+    const ssize_t size = relay_lead(relay, (uint8_t *)section->data + start);
     if (sections->is_mapped)
-        pages_discard(section->packed.data, consumed, inflater_consumed(section->inflater));
-    if (!sound || start + size == section->size) {
-        inflater_destroy(section->inflater);
-        section->inflater = NULL;
+        pages_discard_input(sections, section, consumed, relay_consumed(relay));
+    if (size < 0 || start + (size_t)size == section->size) {
+        section->relay = NULL;
+        relay_destroy(relay);
     }
-
-    pthread_mutex_lock(&sections->lock);
-    if (sound)
-        section->ready = start + size;
-    else
+    if (size < 0)
         section->problem = "corrupt compressed data";
+    else
+        section->ready = start + (size_t)size;
     section->busy = false;
     pthread_cond_broadcast(&sections->advanced);
 }
@@ -76,7 +75,7 @@ static bool reach(struct sections *sections, struct section *section, uint64_t e
             inflate_piece(sections, next);
         else if (needs_pages(section))
             pages_prepare(sections, section, false);
-        else
+        else if (!section->relay || !relay_scout(section->relay))
             pthread_cond_wait(&sections->advanced, &sections->lock);
     }
     return section->ready >= end;
@@ -108,6 +107,16 @@ struct cursor sections_read(struct sections *sections, enum section_id id, uint6
                            false};
 }
 
+bool sections_would_wait(struct sections *sections, enum section_id id, uint64_t offset,
+                         uint64_t size)
+{
+    const struct section *section = &sections->all[id];
+    if (offset >= section->size || section->ready >= offset + MIN(size, section->size - offset))
+        return false;
+    LOCK_SCOPE(&sections->lock);
+    return !section->problem;
+}
+
 const char *sections_string(struct sections *sections, enum section_id id, uint64_t offset)
 {
     touch(sections);
@@ -137,6 +146,21 @@ uint64_t sections_backlog(struct sections *sections)
     for (enum section_id id = 0; id < SECTION_COUNT; id++)
         total += backlog(&sections->all[id]);
     return total;
+}
+
+size_t sections_most_threads(struct sections *sections)
+{
+    LOCK_SCOPE(&sections->lock);
+    uint64_t total = 0;
+    size_t streams = 0, scouts = 0;
+    for (const struct section *section = sections->all; section < sections->all + SECTION_COUNT;
+         section++) {
+        total += backlog(section);
+        streams += backlog(section) > 0;
+        if (backlog(section))
+            scouts = MAX(scouts, relay_most_scouts(&section->packed));
+    }
+    return MIN(streams + scouts, total / THREAD_WORTH);
 }
 
 bool sections_take_lead(struct sections *sections, enum section_id id)

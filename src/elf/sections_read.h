@@ -2,14 +2,16 @@
  *
  * No thread belongs to a section. Whoever needs bytes that are not there yet
  * inflates the next piece; if another thread is doing just that, it inflates a
- * piece of another section instead of waiting. Threads with nothing better to do
- * call sections_work_ahead. So the streams advance side by side on as many
- * processors as there are, and one processor is enough.
+ * piece of another section instead of waiting, or failing that, a later piece of
+ * the same one: see relay.h. Threads with nothing better to do call
+ * sections_work_ahead. So the streams advance on as many processors as there are,
+ * and one processor is enough.
  *
  * Bytes are readable before their checksum has been seen. Nothing derived from
  * them may be shown until sections_finish has returned true. */
 #pragma once
 
+#include "base/cursor.h"
 #include "elf/sections.h"
 
 /* A cursor over SIZE bytes at OFFSET, or as many as there are; a failed one if
@@ -17,7 +19,11 @@
 struct cursor sections_read(struct sections *sections, enum section_id id, uint64_t offset,
                             uint64_t size);
 
-/* The same, to the end of the section. */
+/* Whether that would have to inflate anything first. */
+bool sections_would_wait(struct sections *sections, enum section_id id, uint64_t offset,
+                         uint64_t size);
+
+/* The same as sections_read, to the end of the section. */
 static inline struct cursor sections_read_from(struct sections *sections, enum section_id id,
                                                uint64_t offset)
 {
@@ -32,6 +38,9 @@ bool sections_await_string(struct sections *sections, const char *string);
 
 /* How many bytes are still to be inflated. */
 uint64_t sections_backlog(struct sections *sections);
+
+/* How many threads that could keep busy. */
+size_t sections_most_threads(struct sections *sections);
 
 /* Inflates as much of section ID as may be ahead of a reader who is at its start.
  * Returns whether any was left to do. */

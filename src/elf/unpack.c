@@ -38,7 +38,7 @@ static const char *inflate_sparsely(struct inflater *inflater, int copy)
     char piece[PIECE_SIZE];
     const uint64_t limit = memory_limit();
     uint64_t size = 0, stored = 0;
-    for (ssize_t got; (got = inflater_read_some(inflater, (uint8_t *)piece, sizeof piece));
+    for (ssize_t got; (got = inflater_read(inflater, (uint8_t *)piece, sizeof piece));
          size += (size_t)got) {
         if (got < 0)
             return "corrupt compressed data";
@@ -70,6 +70,8 @@ int unpack_file(int descriptor, const char **problem)
     const int copy = memfd_create("unpacked", MFD_CLOEXEC);
     struct inflater *inflater = inflater_create(&(struct packed){CODEC_ZSTD, bytes, size, 0});
     *problem = copy < 0 ? strerror(errno) : inflate_sparsely(inflater, copy);
+    if (!*problem && inflater_consumed(inflater) < size)
+        *problem = "corrupt compressed data";
     inflater_destroy(inflater);
     munmap(bytes, size);
     return keep_if(!*problem, copy);
@@ -122,8 +124,11 @@ int unpack_sections(const struct image *image)
         section.header.sh_addralign = 1;
         AUTO_FREE uint8_t *bytes = xmalloc(packed.inflated_size);
         struct inflater *inflater = inflater_create(&packed);
-        sound = sound && inflater_read(inflater, bytes, packed.inflated_size) &&
-                put(copy, bytes, packed.inflated_size, end) && put_header(copy, image, &section);
+        sound =
+            sound &&
+            inflater_read(inflater, bytes, packed.inflated_size) == (ssize_t)packed.inflated_size &&
+            inflater_finish(inflater) && put(copy, bytes, packed.inflated_size, end) &&
+            put_header(copy, image, &section);
         inflater_destroy(inflater);
         end += packed.inflated_size;
     }

@@ -64,14 +64,14 @@ void batch_settle_limit(struct batch *batch)
     batch->limit = size < LARGE_SOURCE_SIZE ? USUAL_LIMIT : LARGE_LIMIT;
     if (largest) {
         batch->head_start = (struct offer){anticipate, largest, .vacancies = 1};
-        pool_offer(batch->worker->pool, &batch->head_start);
+        pool_offer(batch->worker, &batch->head_start);
     }
 }
 
 void batch_end_head_start(struct batch *batch)
 {
     if (batch->head_start.work)
-        pool_withdraw(batch->worker->pool, &batch->head_start);
+        pool_withdraw(batch->worker, &batch->head_start);
     batch->head_start.work = NULL;
 }
 
