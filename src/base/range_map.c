@@ -34,6 +34,8 @@ static void heap_pop(struct heap *heap)
 
 void range_map_flatten(struct range_map *map, struct arena *home, struct arena *scratch)
 {
+    if (!map->list)
+        return;
     ARENA_SCOPE(scratch);
     const struct range *list = map->list;
     const size_t count = map->count;
@@ -63,8 +65,7 @@ void range_map_flatten(struct range_map *map, struct arena *home, struct arena *
 void range_map_expect(struct range_map *map, size_t lookups, struct arena *home,
                       struct arena *scratch)
 {
-    map->lookups += lookups;
-    if (map->list && map->lookups > SCANS_PER_FLATTENING)
+    if (map->list && (map->lookups += lookups) > SCANS_PER_FLATTENING)
         range_map_flatten(map, home, scratch);
 }
 

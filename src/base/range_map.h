@@ -29,7 +29,7 @@ static inline struct range_map range_map_of(const struct range *ranges, size_t c
     return (struct range_map){.list = ranges, .count = count};
 }
 
-/* Builds the flat table in HOME, which must not be SCRATCH. */
+/* Builds the flat table in HOME, which must not be SCRATCH. Nothing changes a map that is flat. */
 void range_map_flatten(struct range_map *map, struct arena *home, struct arena *scratch);
 
 /* Announces LOOKUPS more calls of range_map_find, and flattens if it is time. */

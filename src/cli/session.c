@@ -80,7 +80,7 @@ static void read_arguments(struct session *session, const string_vector *address
         do {
             const struct text text = text_of(addresses->items[next++]);
             session->reader->take(session->reader,
-                                  &(struct line){text, text, LINE_WHOLE, "<arguments>", next},
+                                  &(struct line){text, text, LINE_WHOLE, "<arguments>", next, NULL},
                                   &session->batch);
         } while (next < addresses->count && batch_go_on(&session->batch));
         end_batch(session, is_last && next == addresses->count);
@@ -104,6 +104,7 @@ void session_read(struct session *session, const char *path, bool is_last)
                 chooser_look_afresh(&session->placer.chooser);
             session->reader->take(session->reader, &line, &session->batch);
         }
+        lines_end_batch(lines);
         end_batch(session, is_last && lines_is_done(lines));
     } while (!lines_is_done(lines));
 }
@@ -145,9 +146,9 @@ struct session *session_create(const struct options *options)
     for (size_t i = options->other_programs.count; i-- > 0;)
         open_named(session, &(struct space_spec){.executable = options->other_programs.items[i]});
 
-    session->reader =
-        options->create_reader(&(struct reader_setup){&session->placer, messages, &options->rules});
-    lines_init(&session->lines, session->reader->batch_size);
+    session->reader = options->create_reader(
+        &(struct reader_setup){&session->placer, messages, &options->rules, worker->pool});
+    lines_init(&session->lines, session->reader->batch_size, session->reader->digester, worker);
     batch_init(&session->batch, options->report->needs(&session->style), &session->catalog);
     writer_init(&session->writer, options->report, &session->style, messages);
     /* What was seen while setting up is old by the time that any input comes. */

@@ -29,9 +29,10 @@ static struct job job_for(const struct engine *engine, const struct source_query
 {
     const struct engine_input *input = &engine->input;
     struct arena *answers = file_arena(engine->map.file, worker);
-    return (struct job){worker,        &input->code,   engine->names,
-                        query->detail, query->wording, &input->split_finder,
-                        input->bias,   answers,        answers};
+    return (struct job){worker,        &input->code,         engine->names,
+                        query->detail, query->wording,       &input->split_finder,
+                        input->bias,   engine->owner.memory, answers,
+                        answers};
 }
 
 /* Returns whether FILE, if there is one, is whole as far as inflating can tell. */

@@ -1,7 +1,7 @@
 /* What the code that answers for one unit has to work with. One thread runs a job. */
 #pragma once
 
-#include "base/pool.h"
+#include "base/shared_arena.h"
 #include "dwarf/code.h"
 #include "dwarf/split.h"
 #include "frame/frame.h"
@@ -15,7 +15,8 @@ struct job {
     const struct split_finder *split_finder;
     uint64_t bias; /* See engine.h. */
 
-    struct arena *answers; /* This thread's part of the module's memory. */
+    const struct shared_arena *module_memory;
+    struct arena *answers; /* This thread's part of that. */
     struct arena *memory;  /* For the unit's index: the same, or if that is not to be kept, the
                             * worker's task arena. */
 };

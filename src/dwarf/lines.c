@@ -348,6 +348,11 @@ static void run_sequence(const struct line_index *index, const struct sequence *
     }
 }
 
+void line_index_prepare(struct line_index *index, const struct job *job)
+{
+    range_map_flatten(&index->map, job->memory, &job->worker->scratch);
+}
+
 void line_index_locate(struct line_index *index, struct die_ref function,
                        const struct pair *waiting, size_t count, struct location *locations,
                        const struct job *job)

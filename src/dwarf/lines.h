@@ -31,6 +31,9 @@ bool line_index_starts_at_zero(const struct line_index *index);
 struct contest line_index_settle_zero(struct line_index *index, struct sweep *sweep,
                                       const struct job *job);
 
+/* Lets several threads call the next at once. */
+void line_index_prepare(struct line_index *index, const struct job *job);
+
 /* Sets the place, discriminator, isa and flags of the locations of COUNT addresses,
  * or marks them damaged; any that are so already stay as they are. They are WAITING in
  * order, each with its index in LOCATIONS, and all lie in FUNCTION if that is a DIE. */

@@ -5,7 +5,7 @@
 
 /* WAITING holds COUNT addresses in order, each with its index in LOCATIONS, which are zeroed.
  * What is learnt stays in the unit's `index`, for the next query. Only one
- * thread may be in a unit at a time. */
+ * thread may call this for a unit at a time; with many addresses, it has others help. */
 void locate_in_unit(struct unit *unit, const struct pair *waiting, size_t count,
                     struct location *locations, const struct job *job);
 

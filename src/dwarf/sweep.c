@@ -192,7 +192,8 @@ bool sweep_find(struct sweep *sweep, uint64_t address, struct swept_function **f
     *function = NULL;
     for (enum stage stage = 0; stage < STAGE_COUNT && !*function; stage++) {
         if (stage == sweep->stages_done) {
-            sweep->damaged = sweep->damaged || !sweep_stage(sweep, stage, job);
+            if (!sweep->damaged && !sweep_stage(sweep, stage, job))
+                sweep->damaged = true;
             if (sweep->damaged)
                 return false;
             sweep->stages_done++;
@@ -208,4 +209,16 @@ struct function_at_zero sweep_at_zero(struct sweep *sweep, const struct job *job
 {
     sweep_find(sweep, 0, &(struct swept_function *){0}, &(uint64_t){UINT64_MAX}, job);
     return sweep->at_zero;
+}
+
+void sweep_prepare(struct sweep *sweep, const struct pair *waiting, size_t count,
+                   const struct job *job)
+{
+    for (size_t done = 0; done < count && sweep->stages_done < STAGE_COUNT;) {
+        uint64_t until = UINT64_MAX;
+        sweep_find(sweep, waiting[done].key, &(struct swept_function *){0}, &until, job);
+        done += pairs_below(waiting + done, count - done, until);
+    }
+    for (enum stage stage = 0; stage < sweep->stages_done; stage++)
+        range_map_flatten(&sweep->maps[stage], job->memory, &job->worker->scratch);
 }

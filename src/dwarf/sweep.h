@@ -34,3 +34,8 @@ struct function_at_zero {
 };
 
 struct function_at_zero sweep_at_zero(struct sweep *sweep, const struct job *job);
+
+/* Goes as far as COUNT addresses need, which are WAITING in order. Several threads may then call
+ * sweep_find for those. */
+void sweep_prepare(struct sweep *sweep, const struct pair *waiting, size_t count,
+                   const struct job *job);

@@ -5,10 +5,8 @@
  * large batches. Memory is bounded however long the input, or any line of it, is. */
 #pragma once
 
-#include "base/memory.h"
-#include "base/text.h"
-
-enum { MAX_LINE_SIZE = MIB };
+#include "input/lookahead.h"
+#include "input/splitter.h"
 
 enum line_kind {
     LINE_WHOLE,
@@ -23,6 +21,7 @@ struct line {
     enum line_kind kind;
     const char *source;
     uint64_t number;
+    const union digest *digest; /* NULL unless the reader has had a look at it already. */
 };
 
 /* LF, CRLF or CR; empty if the input ended first. */
@@ -34,21 +33,22 @@ static inline struct text line_ending(const struct line *line)
 struct lines {
     char *memory;
     size_t capacity;
-    struct text unread;
-    const char *next_return; /* No carriage return comes before this, */
-    size_t searched;         /* and no line ends in so many bytes of what is unread. */
-    uint64_t read_count;     /* It goes up whenever more text comes in. */
+    struct splitter splitter;
+    uint64_t read_count; /* It goes up whenever more text comes in. */
 
     const char *source;
     int descriptor;
-    bool has_ended, in_long_line;
+    bool in_long_line;
     uint64_t line_count;
     double deadline; /* For waiting on a bulk writer; zero until it has been waited for. */
     int64_t spin_credit;
+    struct lookahead lookahead;
 };
 
-/* Makes room for batches of up to CAPACITY bytes, which must be more than a line. */
-void lines_init(struct lines *lines, size_t capacity);
+/* Makes room for batches of up to CAPACITY bytes, which must be more than a line. LINES must not
+ * move. */
+void lines_init(struct lines *lines, size_t capacity, struct digester digester,
+                struct worker *worker);
 
 /* Starts on the file at PATH, or standard input for "-". Exits on failure. */
 void lines_open(struct lines *lines, const char *path);
@@ -60,7 +60,9 @@ void lines_fill(struct lines *lines, double deadline);
 /* Takes the next line of the batch, if one has arrived. */
 bool lines_next(struct lines *lines, struct line *line);
 
+void lines_end_batch(struct lines *lines);
+
 static inline bool lines_is_done(const struct lines *lines)
 {
-    return lines->has_ended && lines->unread.size == 0;
+    return lines->splitter.has_ended && lines->splitter.unread.size == 0;
 }

@@ -1,6 +1,6 @@
 /* input/: readers, which turn lines into the requests and stacks of a batch.
  *
- *     lines     the text as it arrives
+ *     lines     the text as it arrives (with splitter, and lookahead for other threads)
  *     list/     addresses, in our own syntax, GNU addr2line's or llvm-symbolizer's
  *     perf/     the output of perf script
  *     log/      stack traces in any log
@@ -26,6 +26,7 @@ struct reader {
     double (*deadline)(const struct reader *reader);
 
     size_t batch_size; /* In bytes of input. */
+    struct digester digester;
 };
 
 /* What the numbers in a list of addresses mean. */
@@ -46,6 +47,7 @@ struct reader_setup {
     struct placer *placer;
     struct messages *messages;
     const struct address_rules *rules;
+    const struct pool *pool;
 };
 
 typedef struct reader *reader_constructor(const struct reader_setup *setup);

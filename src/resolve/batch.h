@@ -1,7 +1,8 @@
 /* resolve/: a batch of input, from its requests to their answers.
  *
  *     batch     what a reader fills: requests in input order, and any stacks that they are in
- *     resolve   sorts and deduplicates the requests, and asks each module once
+ *     distinct  sorts and deduplicates the requests
+ *     resolve   asks each module once
  *     answers   what a report reads afterwards
  *
  * A batch is whatever has arrived, up to limits that keep its memory bounded. */

@@ -2,65 +2,20 @@
 
 #include "module/catalog.h"
 #include "resolve/answers.h"
+#include "resolve/distinct.h"
 
-#include <sys/param.h>
-
-/* Below this many addresses, looking up symbols is quicker than waking a thread. */
-enum { FEW_ADDRESSES = 1024 };
+enum {
+    /* Below this many addresses, looking up symbols is quicker than waking a thread. */
+    FEW_ADDRESSES = 1024,
+    SYMBOLS_AT_ONCE = 32 * 1024,
+};
 
 /* A batch that is being resolved. */
 struct resolution {
     struct batch *batch;
     const struct group *group; /* For the two halves of one. */
+    const struct symbols *symbols;
 };
-
-/* Sorts the requests that have a group by that, and then by address. Each pair holds an
- * address, and a group's number above the index of a request. */
-static struct pair *sort_requests(const struct batch *batch, size_t *count, struct arena *scratch)
-{
-    struct pair *pairs = ARENA_ARRAY(scratch, struct pair, batch->requests.count);
-    *count = 0;
-    for (size_t i = 0; i < batch->requests.count; i++) {
-        const struct request *request = &batch->requests.items[i];
-        if (request->slot)
-            pairs[(*count)++] = (struct pair){request->address, (uint64_t)request->slot << 32 | i};
-    }
-    sort_pairs(pairs, *count, scratch);
-    if (batch->groups.count == 1)
-        return pairs;
-
-    struct pair *order = ARENA_ARRAY(scratch, struct pair, *count);
-    for (size_t i = 0; i < *count; i++)
-        order[i] = (struct pair){pairs[i].value >> 32, i};
-    sort_pairs(order, *count, scratch);
-    for (size_t i = 0; i < *count; i++)
-        order[i] = pairs[order[i].value];
-    return order;
-}
-
-/* Gives each request its slot, and each group its range of them. Returns their addresses. */
-static const uint64_t *deduplicate(struct batch *batch, struct arena *scratch)
-{
-    ARENA_SCOPE(scratch);
-    size_t count = 0;
-    const struct pair *pairs = sort_requests(batch, &count, scratch);
-    uint64_t *addresses = ARENA_ARRAY(&batch->arena, uint64_t, count + 1);
-    size_t slots = 1;
-    for (size_t i = 0; i < count; i++) {
-        __builtin_prefetch(
-            &batch->requests.items[(uint32_t)pairs[MIN(i + 16, count - 1)].value].slot);
-        struct group *group = &batch->groups.items[(pairs[i].value >> 32) - 1];
-        if (group->count == 0)
-            group->first = slots;
-        const bool is_new = group->count == 0 || pairs[i].key != pairs[i - 1].key;
-        addresses[slots] = pairs[i].key;
-        slots += is_new;
-        group->count += is_new;
-        batch->requests.items[(uint32_t)pairs[i].value].slot = (uint32_t)slots - 1;
-    }
-    batch->slot_count = slots;
-    return addresses;
-}
 
 static bool asks_extras(const struct group *group)
 {
@@ -87,21 +42,32 @@ static void find_locations(const struct resolution *resolution, struct worker *w
                                                                              worker);
 }
 
-static void find_symbols(const struct resolution *resolution, struct worker *worker)
+static void find_some_symbols(void *context, size_t first, size_t end, struct worker *worker)
+{
+    const struct resolution *resolution = context;
+    const size_t slot = resolution->group->first + first;
+    symbols_find_all(resolution->symbols, resolution->batch->addresses + slot, end - first,
+                     resolution->batch->symbols + slot, &worker->scratch);
+}
+
+static void find_symbols(struct resolution *resolution, struct worker *worker)
 {
     const struct group *group = resolution->group;
-    struct symbol **found = resolution->batch->symbols + group->first;
-    if (resolution->batch->needs.symbols)
-        symbols_find_all(module_symbols(group->module, worker),
-                         resolution->batch->addresses + group->first, group->count, found,
-                         &worker->scratch);
-    else
-        memset(found, 0, group->count * sizeof(struct symbol *));
+    if (resolution->batch->needs.symbols) {
+        resolution->symbols = module_symbols(group->module, worker);
+        pool_for_parts(worker, group->count, SYMBOLS_AT_ONCE, find_some_symbols, resolution);
+    } else {
+        pool_clear(worker, resolution->batch->symbols + group->first,
+                   group->count * sizeof(struct symbol *));
+    }
 }
 
 static void resolve_half(void *context, size_t half, struct worker *worker)
 {
-    (half == 0 ? find_locations : find_symbols)(context, worker);
+    if (half == 0)
+        find_locations(context, worker);
+    else
+        find_symbols(context, worker);
 }
 
 static void resolve_group(void *context, size_t index, struct worker *worker)
@@ -160,7 +126,7 @@ static void find_extras(struct batch *batch, const struct module *module)
 static void resolve_again(struct batch *batch, size_t index)
 {
     const struct group *group = &batch->groups.items[index];
-    resolve_group(&(struct resolution){batch, NULL}, index, batch->worker);
+    resolve_group(&(struct resolution){.batch = batch}, index, batch->worker);
     if (asks_extras(group)) {
         memset(batch->extras + group->first, 0, group->count * sizeof *batch->extras);
         find_extras(batch, group->module);
@@ -176,8 +142,8 @@ static void review(struct batch *batch, size_t index)
 
 void batch_resolve(struct batch *batch)
 {
-    struct resolution resolution = {batch, NULL};
-    batch->addresses = deduplicate(batch, &batch->worker->scratch);
+    struct resolution resolution = {.batch = batch};
+    batch_find_distinct(batch);
     batch->locations = ARENA_ARRAY(&batch->arena, struct location, batch->slot_count);
     batch->symbols = ARENA_ARRAY(&batch->arena, struct symbol *, batch->slot_count);
     batch->locations[0] = (struct location){0};

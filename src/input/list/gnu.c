@@ -45,7 +45,10 @@ static void take(struct reader *reader, const struct line *line, struct batch *b
     const struct text input = text_trim(line->text);
     struct text rest = input;
     uint64_t number = 0;
-    if (text_take_hex(&rest, &number) && (rest.size == 0 || isdigit((unsigned char)input.data[0])))
+    if (line->digest)
+        add_number(gnu, line->digest->number, input, batch);
+    else if (text_take_hex(&rest, &number) &&
+             (rest.size == 0 || isdigit((unsigned char)input.data[0])))
         add_number(gnu, number, input, batch);
     else
         add_symbol(gnu, input, batch);
@@ -58,7 +61,8 @@ struct reader *gnu_reader_create(const struct reader_setup *setup)
     if (section)
         placer_require_section(setup->placer, section);
     struct gnu_reader *gnu =
-        MEMORY_NEW(struct gnu_reader, {take, .batch_size = LIST_BATCH_SIZE}, setup->placer,
+        MEMORY_NEW(struct gnu_reader,
+                   {take, .batch_size = LIST_BATCH_SIZE, {syntax_digest_hex, NULL}}, setup->placer,
                    {.kind = section ? NUMBER_SECTION_OFFSET : NUMBER_OBJECT_ADDRESS,
                     .name = text_of(section ?: "")},
                    program && program->address_width == 8 ? UINT32_MAX : UINT64_MAX);

@@ -135,12 +135,15 @@ static void read_addresses(const struct list_line *at)
 static void take(struct reader *reader, const struct line *line, struct batch *batch)
 {
     struct list_reader *list = (struct list_reader *)reader;
-    struct list_line at = {list, line, batch, text_trim(line->text)};
+    struct list_line at = {list, line, batch, line->digest ? line->text : text_trim(line->text)};
     if (line->kind == LINE_TOO_LONG) {
         at.text = (struct text){line->text.data, MAX_QUOTED_SIZE + 1};
         refuse(&at, NULL, "line longer than 1 MiB:", at.text);
     } else if (line->kind == LINE_CONTINUATION) {
         return;
+    } else if (line->digest) {
+        list->bare_number.number = line->digest->number;
+        add(&at, &list->bare_number, at.text);
     } else if (text_to_hex(at.text, &list->bare_number.number)) {
         add(&at, &list->bare_number, at.text);
     } else if (!syntax_is_void(at.text)) {
@@ -156,8 +159,9 @@ struct reader *list_reader_create(const struct reader_setup *setup)
                                                                      : NUMBER_ADDRESS,
                                      .is_return = rules->return_addresses ? RETURN_YES : RETURN_NO,
                                      .base = rules->load_address};
-    struct list_reader *list = MEMORY_NEW(struct list_reader, {take, .batch_size = LIST_BATCH_SIZE},
-                                          setup->placer, setup->messages, number, number, false);
+    struct list_reader *list = MEMORY_NEW(
+        struct list_reader, {take, .batch_size = LIST_BATCH_SIZE, {syntax_digest_hex, NULL}},
+        setup->placer, setup->messages, number, number, false);
     placer_pin(setup->placer, &list->bare_number.module);
     list->module_number.module.kind = MODULE_FILE;
     if (rules->section) {

@@ -44,11 +44,28 @@ static struct placement locate(struct llvm_reader *llvm, const struct text *name
     return placement;
 }
 
+static bool parse(const struct llvm_reader *llvm, struct text text, uint64_t *number)
+{
+    return (llvm->rules->is_hex ? text_to_hex : text_to_number)(text, number);
+}
+
+/* The number in a line that is no more than that, for the module of the option. */
+static bool digest_line(void *context, struct text line, union digest *digest,
+                        struct worker *worker)
+{
+    (void)worker;
+    return parse(context, line, &digest->number);
+}
+
 static void take(struct reader *reader, const struct line *line, struct batch *batch)
 {
     struct llvm_reader *llvm = (struct llvm_reader *)reader;
     if (line->kind == LINE_CONTINUATION)
         return;
+    if (line->digest) {
+        batch_add(batch, locate(llvm, NULL, line->digest->number, ASK_CODE), line->text);
+        return;
+    }
     struct text text = text_trim(line->text);
     const enum question question = take_command(&text);
     const bool has_command = text.size < text_trim(line->text).size;
@@ -56,11 +73,9 @@ static void take(struct reader *reader, const struct line *line, struct batch *b
     /* Later versions take a module on the line even if an option names one. */
     struct text rest = text_trim(text);
     const struct text first = syntax_take_quotable(&rest);
-    bool (*const parse)(struct text, uint64_t *) =
-        llvm->rules->is_hex ? text_to_hex : text_to_number;
     uint64_t number = 0;
-    const bool names_module = llvm->fallback.size == 0 || !parse(first, &number);
-    const bool is_request = !names_module || parse(text_take_word(&rest), &number);
+    const bool names_module = llvm->fallback.size == 0 || !parse(llvm, first, &number);
+    const bool is_request = !names_module || parse(llvm, text_take_word(&rest), &number);
 
     /* A program that sends commands waits for a whole reply, even to one that makes no sense. */
     if (is_request || has_command) {
@@ -84,7 +99,9 @@ struct reader *llvm_reader_create(const struct reader_setup *setup)
     struct llvm_reader *llvm =
         MEMORY_NEW(struct llvm_reader, {take, .batch_size = LIST_BATCH_SIZE}, setup->placer,
                    setup->rules, fallback, .fallback_claim = claim_of(fallback));
-    if (fallback.size)
+    if (fallback.size) {
         placer_pin(setup->placer, &llvm->fallback_claim);
+        llvm->reader.digester = (struct digester){digest_line, llvm};
+    }
     return &llvm->reader;
 }

@@ -158,3 +158,9 @@ const char *syntax_suggest_option(struct text text)
     }
     return NULL;
 }
+
+bool syntax_digest_hex(void *context, struct text line, union digest *digest, struct worker *worker)
+{
+    (void)context, (void)worker;
+    return text_to_hex(line, &digest->number);
+}

@@ -1,7 +1,7 @@
 /* The syntax of a line of addresses. This only takes text apart. */
 #pragma once
 
-#include "base/text.h"
+#include "input/lookahead.h"
 
 enum address_kind {
     ADDRESS_INVALID,
@@ -39,3 +39,7 @@ bool syntax_is_void(struct text text);
 
 /* The option that would make sense of TEXT, which is no address; or NULL. */
 const char *syntax_suggest_option(struct text text);
+
+/* For a `struct digester`: the number in a LINE that is one in hex, and has no blanks. */
+bool syntax_digest_hex(void *context, struct text line, union digest *digest,
+                       struct worker *worker);

@@ -38,11 +38,13 @@ struct perf_reader {
 };
 
 static const struct perf_site *site_for(struct perf_reader *perf, struct text text,
-                                        bool is_in_chain, struct batch *batch)
+                                        struct frame_digest *digest, bool is_in_chain,
+                                        struct batch *batch)
 {
     struct frame_setting setting = perf->setting;
     setting.is_in_chain = is_in_chain;
-    const struct perf_site *site = perf_site_for(&perf->sites, text, setting, perf->placer, batch);
+    const struct perf_site *site =
+        perf_site_for(&perf->sites, text, digest, setting, perf->placer, batch);
     perf->has_seen_dso |= site->site.request != NO_REQUEST;
     return site;
 }
@@ -57,9 +59,10 @@ static struct stack_frame *last_plain_frame(const struct stacks *stacks)
     return frame->role == FRAME_PLAIN ? frame : NULL;
 }
 
-static void take_chain_frame(struct perf_reader *perf, struct text text, struct batch *batch)
+static void take_chain_frame(struct perf_reader *perf, struct text text,
+                             struct frame_digest *digest, struct batch *batch)
 {
-    const struct perf_site *site = site_for(perf, text, true, batch);
+    const struct perf_site *site = site_for(perf, text, digest, true, batch);
     if (site->is_inlined && perf->only_frame) {
         batch_add_frame(batch, &perf->only_frame->site, FRAME_REPEATED);
         return;
@@ -107,7 +110,7 @@ static void start_sample(struct perf_reader *perf, struct perf_header header, st
     batch_add_stack(batch, (struct stack){0, is_certain, header.period, header.comm,
                                           is_certain ? header.event : TEXT("")});
     if (header.frame.size) {
-        perf->only_frame = site_for(perf, header.frame, false, batch);
+        perf->only_frame = site_for(perf, header.frame, NULL, false, batch);
         batch_add_frame(batch, &perf->only_frame->site, FRAME_ON_HEADER);
     }
 }
@@ -132,16 +135,17 @@ static bool is_source_line(const struct perf_reader *perf, struct text text)
            text_starts_with(text, TEXT("  ")) && !is_blank(text.data[2]);
 }
 
-static void take_other(struct perf_reader *perf, struct text text, struct batch *batch)
+static void take_other(struct perf_reader *perf, struct text text, const struct perf_digest *digest,
+                       struct batch *batch)
 {
-    const char *event = text_find(text, TEXT("PERF_RECORD_"));
-    if (event) {
-        take_event(perf, text_between(event, text_end(text)));
+    const struct text event = digest ? TEXT("") : perf_find_event(text);
+    if (event.size) {
+        take_event(perf, event);
         perf->only_frame = NULL;
         perf->is_open = false;
         return;
     }
-    const struct perf_header header = perf_parse_header(text);
+    const struct perf_header header = digest ? digest->header : perf_parse_header(text);
     if (!header.is_recognised && header.frame.size == 0 && is_source_line(perf, text))
         perf->last_was_inlined |= text_ends_with(text, TEXT(" (inlined)"));
     else
@@ -171,11 +175,14 @@ static void take_back(struct perf_reader *perf, struct stacks *stacks, size_t co
 static void take_line(struct perf_reader *perf, const struct line *line, struct batch *batch)
 {
     const struct text text = line->text;
-    if (line->kind == LINE_WHOLE && !is_comment(text)) {
+    struct perf_digest *digest = line->digest ? line->digest->record : NULL;
+    if (line->kind == LINE_WHOLE && digest && digest->is_frame) {
+        take_chain_frame(perf, text, &digest->frame, batch);
+    } else if (line->kind == LINE_WHOLE && !is_comment(text)) {
         if (perf_is_chain_frame(text, perf->setting.is_in_chain))
-            take_chain_frame(perf, text, batch);
+            take_chain_frame(perf, text, NULL, batch);
         else if (text_trim(text).size)
-            take_other(perf, text, batch);
+            take_other(perf, text, digest, batch);
         else
             end_sample(perf);
     }
@@ -217,9 +224,10 @@ static void begin(struct reader *reader, struct batch *batch)
 {
     struct perf_reader *perf = (struct perf_reader *)reader;
     perf->sites = (struct table){0};
+    perf_digester_clear(reader->digester);
     if (perf->held_frame.count)
-        perf->only_frame =
-            site_for(perf, arena_text(&batch->arena, buffer_text(&perf->held_frame)), false, batch);
+        perf->only_frame = site_for(perf, arena_text(&batch->arena, buffer_text(&perf->held_frame)),
+                                    NULL, false, batch);
     perf->held_frame.count = 0;
     take_again(perf, batch);
 }
@@ -244,8 +252,9 @@ static void end(struct reader *reader, struct batch *batch)
 struct reader *perf_reader_create(const struct reader_setup *setup)
 {
     struct perf_reader *perf =
-        MEMORY_NEW(struct perf_reader, {take, begin, end, .batch_size = BATCH_SIZE}, setup->placer,
-                   setup->messages, .setting.task = NO_TASK);
+        MEMORY_NEW(struct perf_reader,
+                   {take, begin, end, .batch_size = BATCH_SIZE, perf_digester_create(setup->pool)},
+                   setup->placer, setup->messages, .setting.task = NO_TASK);
     perf->held_text.arena = perf->held_frame.arena = &perf->arena;
     return &perf->reader;
 }

@@ -32,20 +32,31 @@ static bool is_same(const struct placement *a, const struct request *b)
     return a->address == b->address && ref_module(a->ref) == ref_module(b->ref);
 }
 
-const struct perf_site *perf_site_for(struct table *known, struct text text,
-                                      struct frame_setting setting, struct placer *placer,
-                                      struct batch *batch)
+/* No two settings give the same. */
+static uint64_t number_of(struct frame_setting setting)
 {
-    /* No two settings add the same, so equal texts under one key have one setting. */
-    const uint64_t key = text_hash(text) + (uint32_t)setting.task * 16ULL +
-                         (setting.task == NO_TASK) * 8ULL + setting.is_in_chain * 4ULL +
-                         setting.follows_frame * 2ULL + setting.follows_kernel;
+    return (uint32_t)setting.task * 16ULL + (setting.task == NO_TASK) * 8ULL +
+           setting.is_in_chain * 4ULL + setting.follows_frame * 2ULL + setting.follows_kernel;
+}
+
+static bool is_current(const struct perf_site *site, uint64_t revision)
+{
+    return site && (site->revision == revision || site->site.request == NO_REQUEST);
+}
+
+static const struct perf_site *find_or_add(struct table *known, struct text text,
+                                           const struct frame_digest *digest,
+                                           struct frame_setting setting, struct placer *placer,
+                                           struct batch *batch)
+{
+    /* Equal texts under one key have one setting. */
+    const uint64_t key = (digest ? digest->hash : text_hash(text)) + number_of(setting);
     struct perf_site *old = table_find_text(known, key, text);
     const uint64_t revision = placer_revision(placer);
-    if (old && (old->revision == revision || old->site.request == NO_REQUEST))
+    if (is_current(old, revision))
         return old;
 
-    const struct perf_frame frame = perf_parse_frame(text);
+    const struct perf_frame frame = digest ? digest->frame : perf_parse_frame(text);
     struct perf_site site = {
         text,
         revision,
@@ -69,8 +80,20 @@ const struct perf_site *perf_site_for(struct table *known, struct text text,
     if (old)
         table_remove(known, key, old);
     /* The key is compared for every frame, which is quicker if it lies beside its record. */
-    site.text = arena_text(&batch->arena, text);
+    site.text = digest ? text : arena_text(&batch->arena, text);
     struct perf_site *kept = arena_copy(&batch->arena, &site, sizeof site);
     batch_add_site(batch, &kept->site, is_asked ? &placement : NULL);
     return table_add(known, key, kept, &batch->arena);
+}
+
+const struct perf_site *perf_site_for(struct table *known, struct text text,
+                                      struct frame_digest *digest, struct frame_setting setting,
+                                      struct placer *placer, struct batch *batch)
+{
+    if (!digest)
+        return find_or_add(known, text, NULL, setting, placer, batch);
+    if (!is_current(digest->last_site, placer_revision(placer)) ||
+        number_of(digest->last_site->setting) != number_of(setting))
+        digest->last_site = find_or_add(known, digest->text, digest, setting, placer, batch);
+    return digest->last_site;
 }

@@ -224,6 +224,11 @@ struct perf_header perf_parse_header(struct text line)
     return header;
 }
 
+struct text perf_find_event(struct text line)
+{
+    return text_between(text_find(line, TEXT("PERF_RECORD_")) ?: text_end(line), text_end(line));
+}
+
 bool perf_parse_mapping(struct text event, struct perf_mapping *mapping)
 {
     struct text rest = event;

@@ -47,7 +47,10 @@ struct perf_frame perf_parse_frame(struct text text);
 
 struct perf_header perf_parse_header(struct text line);
 
-/* Each takes an EVENT from "PERF_RECORD_" on, and returns whether it is of its kind. */
+/* LINE from "PERF_RECORD_" on; empty if it has none. */
+struct text perf_find_event(struct text line);
+
+/* Each takes such an EVENT, and returns whether it is of its kind. */
 bool perf_parse_mapping(struct text event, struct perf_mapping *mapping);
 bool perf_parse_fork(struct text event, struct perf_task *child, struct perf_task *parent);
 bool perf_parse_exec(struct text event, struct perf_task *task);
