@@ -6,6 +6,7 @@
 #include <stdatomic.h>
 #include <sys/param.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 enum {
     /* The demangler keeps its tree on the stack: see frame/demangle.c. */
@@ -102,6 +103,7 @@ static void recruit(struct pool *pool)
         pthread_mutex_lock(&pool->lock);
         thread->exists = exists;
         pool->idle -= !exists;
+        pthread_cond_broadcast(&pool->changed);
     }
 }
 
@@ -202,6 +204,30 @@ void pool_ask_for_help(struct worker *worker)
         worker->offer->vacancies = 1;
         announce(pool, worker->offer);
     }
+}
+
+static bool is_busy(const struct pool *pool)
+{
+    for (const struct offer *offer = pool->offers; offer; offer = offer->next)
+        if (offer->helping || (offer->vacancies && pool->idle))
+            return true;
+    return false;
+}
+
+pid_t pool_fork(struct worker *worker)
+{
+    struct pool *pool = worker->pool;
+    if (worker->offer)
+        return -1;
+    LOCK_SCOPE(&pool->lock);
+    while (is_busy(pool))
+        pthread_cond_wait(&pool->changed, &pool->lock);
+    const pid_t child = fork();
+    if (child == 0) {
+        pool->started = pool->size;
+        pool->idle = 0;
+    }
+    return child;
 }
 
 void pool_share(struct worker *worker, size_t helpers,

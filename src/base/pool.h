@@ -8,6 +8,8 @@
 #include "base/arena.h"
 #include "base/lock.h"
 
+#include <sys/types.h>
+
 struct worker {
     struct pool *pool;
     uint32_t number;      /* Below pool_size. */
@@ -40,6 +42,10 @@ void pool_withdraw(struct worker *worker, struct offer *offer);
 /* Makes a vacancy in what WORKER is working on, unless it has one: for work whose amount only
  * shows as it is done. */
 void pool_ask_for_help(struct worker *worker);
+
+/* Like fork, once all the work on offer is done. The child's pool has no other threads. Fails if
+ * WORKER is itself in the middle of shared work. */
+pid_t pool_fork(struct worker *worker);
 
 /* Runs WORK on this thread and, for as long as that lasts, on up to HELPERS
  * threads that are or become idle. Returns when all of them have returned. */

@@ -7,6 +7,7 @@
 #include "space/placer.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -31,7 +32,27 @@ struct session {
     struct tally tally;
     struct offer warming;
     bool suggests_index;
+    bool is_rehearsal; /* This is a child process: see find/download.h. */
 };
+
+static pid_t fork_rehearsal(void *context)
+{
+    struct session *session = context;
+    const pid_t child = pool_fork(session->catalog.loader.worker);
+    if (child != 0)
+        return child;
+    const int nowhere = open("/dev/null", O_WRONLY);
+    if (dup2(nowhere, STDOUT_FILENO) < 0 || dup2(nowhere, STDERR_FILENO) < 0)
+        _exit(EXIT_FAILURE);
+    session->is_rehearsal = session->lines.is_frozen = true;
+    return 0;
+}
+
+static void end_any_rehearsal(const struct session *session)
+{
+    if (session->is_rehearsal)
+        _exit(EXIT_SUCCESS);
+}
 
 /* Takes page faults off the path from each question to its answer. */
 static void warm(void *context, struct worker *worker)
@@ -52,8 +73,10 @@ static void end_batch(struct session *session, bool is_last)
     batch->is_last = is_last;
     if (session->reader->end)
         session->reader->end(session->reader, batch);
+    end_any_rehearsal(session);
     batch_resolve(batch);
     writer_print(&session->writer, batch);
+    end_any_rehearsal(session);
     tally_add(&session->tally, batch);
     const char *slow = session->suggests_index ? batch_slow_module(batch) : NULL;
     if (slow) {
@@ -90,6 +113,7 @@ static void read_arguments(struct session *session, const string_vector *address
 void session_read(struct session *session, const char *path, bool is_last)
 {
     struct lines *lines = &session->lines;
+    end_any_rehearsal(session);
     lines_open(lines, path);
     do {
         const struct reader *reader = session->reader;
@@ -138,7 +162,8 @@ struct session *session_create(const struct options *options)
     struct messages *messages = &session->messages;
     messages_init(messages, is_asked || options->explains || isatty(STDERR_FILENO));
     struct worker *worker = pool_create(options->jobs);
-    const struct finder finder = options_finder(options, messages, worker);
+    struct finder finder = options_finder(options, messages, worker);
+    finder.rehearsal = (struct rehearsal){fork_rehearsal, session};
     catalog_init(&session->catalog, &finder, worker);
     placer_init(&session->placer, &session->catalog, options->space.preferred);
     if (options->has_space)

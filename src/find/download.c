@@ -1,114 +1,109 @@
 #include "find/download.h"
 
-#if HAVE_DEBUGINFOD
-
-#include "base/build_id.h"
 #include "base/clock.h"
-#include "base/console.h"
+#include "find/debuginfod.h"
+#include "find/wishes.h"
 
-#include <dlfcn.h>
-#include <elfutils/debuginfod.h>
 #include <errno.h>
 #include <sys/param.h>
-
-/* libdebuginfod's own defaults would wait three times 90 seconds for each file. */
-#define DEFAULT_TIMEOUT "10"
-#define DEFAULT_RETRY_LIMIT "0"
+#include <sys/wait.h>
 
 /* After so many time-outs in a row, the servers are left alone for four times as long as the last
  * one took. Each further one doubles that, up to a limit. */
 enum { MAX_TIMEOUTS = 2, MAX_DOUBLINGS = 4 };
 
+/* An answer that takes so many seconds is from no cache, and is worth a rehearsal. */
+#define SLOW_ANSWER 0.02
+
 struct downloader {
-    debuginfod_client *client; /* NULL if the library is unusable. */
-    typeof(debuginfod_find_executable) *find[ARTIFACT_DEBUG_FILE + 1];
-    double patience;
-    uint32_t timeouts; /* In a row. */
+    struct client *client; /* NULL if the library is unusable. */
+    uint32_t timeouts;     /* In a row. */
     struct retry pause;
 
     /* A search may ask for both files of one build ID. If the first fails, so would the second. */
     struct build_id_hex last_failure;
     struct retry last_failure_retry;
 
-    /* The download under way. */
-    const char *owner;
-    long received;
-    double started, last_heard;
-    bool stalled;
+    struct wishes *wishes; /* NULL if there can be no rehearsal. */
+    bool is_slow, is_rehearsal;
 };
 
-/* For the callback. It could ask the client for its user data, but would need this
- * to find the function that does so. */
-static _Thread_local struct downloader *downloading;
-
-static int on_progress(debuginfod_client *client, long received, long total)
-{
-    (void)client;
-    struct downloader *downloader = downloading;
-    const double now = clock_seconds();
-    if (received != downloader->received)
-        downloader->last_heard = now;
-    downloader->received = received;
-    if (now - downloader->started > 0.2) {
-        if (total > 0)
-            console_progress("downloading for %s: %.1f of %.1f MB", downloader->owner,
-                             (double)received / 1e6, (double)total / 1e6);
-        else
-            console_progress("downloading for %s", downloader->owner);
-    }
-    /* The library's time-out does not cover connecting. */
-    downloader->stalled =
-        downloader->patience > 0 && now - downloader->last_heard > downloader->patience + 2;
-    return downloader->stalled;
-}
-
-#define LOAD(library, function) ((typeof(function) *)dlsym(library, #function))
-
-/* Loading the library, and the thirty that it needs, takes longer than most runs. */
 static struct downloader *connect_once(struct finder *finder)
 {
     if (finder->downloader)
         return finder->downloader;
-    struct downloader *downloader = finder->downloader = memory_zeros(sizeof *downloader);
-    setenv("DEBUGINFOD_TIMEOUT", DEFAULT_TIMEOUT, false);
-    setenv("DEBUGINFOD_RETRY_LIMIT", DEFAULT_RETRY_LIMIT, false);
-    downloader->patience = strtod(getenv("DEBUGINFOD_TIMEOUT") ?: "", NULL);
+    const char *problem = NULL;
+    finder->downloader = MEMORY_NEW(struct downloader, client_create(&problem),
+                                    .wishes = finder->rehearsal.fork ? wishes_create() : NULL);
+    if (problem)
+        message_warning(finder->messages, "cannot use debuginfod: %s", problem);
+    return finder->downloader;
+}
 
-    void *library = dlopen("libdebuginfod.so.1", RTLD_NOW);
-    if (!library || !(downloader->client = LOAD(library, debuginfod_begin)())) {
-        message_warning(finder->messages, "cannot use debuginfod: %s",
-                        dlerror() ?: "libdebuginfod has no client");
-        return downloader;
+static void note_timeout(struct downloader *downloader, double took)
+{
+    if (++downloader->timeouts >= MAX_TIMEOUTS) {
+        const uint32_t factor = 4U << MIN(downloader->timeouts - MAX_TIMEOUTS, MAX_DOUBLINGS);
+        downloader->pause.due = clock_seconds() + factor * took;
     }
-    downloader->find[ARTIFACT_BINARY] = LOAD(library, debuginfod_find_executable);
-    downloader->find[ARTIFACT_DEBUG_FILE] = LOAD(library, debuginfod_find_debuginfo);
-    LOAD(library, debuginfod_set_progressfn)(downloader->client, on_progress);
-    return downloader;
+}
+
+/* Returns twice: in the child, `is_rehearsal` is set. */
+static void rehearse(struct downloader *downloader, struct rehearsal rehearsal)
+{
+    struct wishes *wishes = downloader->wishes;
+    wishes_begin_round(wishes);
+    const pid_t child = rehearsal.fork(rehearsal.context);
+    downloader->is_rehearsal = child == 0;
+    if (child == 0)
+        downloader->client = client_create(&(const char *){0}); /* With no connection of ours. */
+    if (child <= 0)
+        return;
+    waitpid(child, NULL, 0);
+
+    const double started = clock_seconds();
+    const size_t first = wishes->fetched;
+    wishes_fetch(wishes);
+    const double took = clock_seconds() - started;
+    downloader->is_slow = took > SLOW_ANSWER;
+    for (size_t i = first; i < wishes->count && retry_is_due(downloader->pause); i++)
+        if (wishes->items[i].error == ETIME)
+            note_timeout(downloader, took);
 }
 
 /* Returns a descriptor, or minus an errno. */
-static int ask(struct downloader *downloader, enum artifact artifact, const char *hex,
+static int ask(struct finder *finder, enum artifact artifact, const struct build_id_hex *id,
                const char *owner, char **path)
 {
+    struct downloader *downloader = finder->downloader;
+    struct wishes *wishes = downloader->wishes;
     if (!retry_is_due(downloader->pause))
         return -ETIME;
-    downloader->owner = owner;
-    downloader->started = downloader->last_heard = clock_seconds();
-    downloader->stalled = false;
-    downloading = downloader;
-    const int result =
-        downloader->find[artifact](downloader->client, (const unsigned char *)hex, 0, path);
-    console_progress_end();
-    if (result >= 0 || (result != -ETIME && !downloader->stalled)) {
+    if (wishes && downloader->is_slow && !downloader->is_rehearsal &&
+        !wishes_find_fetched(wishes, artifact, id))
+        rehearse(downloader, finder->rehearsal);
+    struct wish *wish = wishes ? wishes_find_fetched(wishes, artifact, id) : NULL;
+    if (downloader->is_rehearsal && !wish)
+        wishes_add(wishes, artifact, id);
+    if (downloader->is_rehearsal && (!wish || !downloader->client))
+        return -ENOENT;
+    /* A failure counts once, as if it had happened here. */
+    const int error = wish ? wish->error : 0;
+    if (error && !downloader->is_rehearsal)
+        wish->error = 0;
+    if (error)
+        return -error;
+
+    const double started = clock_seconds();
+    const int result = client_ask(downloader->client, artifact, id->digits, owner, path);
+    const double took = clock_seconds() - started;
+    if (result == -ETIME)
+        note_timeout(downloader, took);
+    else
         downloader->timeouts = 0;
-        return result;
-    }
-    if (++downloader->timeouts >= MAX_TIMEOUTS) {
-        const double now = clock_seconds();
-        const uint32_t factor = 4U << MIN(downloader->timeouts - MAX_TIMEOUTS, MAX_DOUBLINGS);
-        downloader->pause.due = now + factor * (now - downloader->started);
-    }
-    return -ETIME;
+    if (!wish)
+        downloader->is_slow = result != -ETIME && took > SLOW_ANSWER;
+    return result;
 }
 
 int download(struct finder *finder, enum artifact artifact, struct text build_id, const char *owner,
@@ -123,7 +118,7 @@ int download(struct finder *finder, enum artifact artifact, struct text build_id
         return -1;
 
     const double started = clock_seconds();
-    const int result = ask(downloader, artifact, hex.digits, owner, path);
+    const int result = ask(finder, artifact, &hex, owner, path);
     if (result < 0 && result != -ENOENT) {
         message_warning(finder->messages, "%s: debuginfod: %s", owner,
                         result == -ETIME ? "the server does not answer" : strerror(-result));
@@ -132,14 +127,3 @@ int download(struct finder *finder, enum artifact artifact, struct text build_id
     }
     return MAX(result, -1);
 }
-
-#else
-
-int download(struct finder *finder, enum artifact artifact, struct text build_id, const char *owner,
-             char **path)
-{
-    (void)finder, (void)artifact, (void)build_id, (void)owner, (void)path;
-    return -1;
-}
-
-#endif

@@ -1,7 +1,9 @@
 /* Files from the debuginfod servers in DEBUGINFOD_URLS.
  *
- * No other thread may open or close a descriptor meanwhile: libdebuginfod before 0.190 closes
- * one twice. */
+ * Which files some input needs only shows as its frames are placed, one after another, and each
+ * waits for the one before. So once a server has proved slow, the next download is preceded by a
+ * rehearsal: a child process goes on through the rest of the batch, without any of the files, and
+ * lists those that it would have asked for. They are then fetched side by side: see wishes.h. */
 #pragma once
 
 #include "find/finder.h"

@@ -1,7 +1,7 @@
 /* find/: where files are. It knows nothing of modules, and believes no file unchecked.
  *
  *     search        debug files, dwz files and binaries: by build ID, by link and by name
- *     download      the same from debuginfod servers
+ *     download      the same from debuginfod servers (with debuginfod, and wishes)
  *     store         the folders of --symbols
  *     sysroot       a path as another machine's file system has it
  *     installed     libraries, programs and kernels that the input gives only by name
@@ -16,6 +16,8 @@
 
 #include "base/messages.h"
 
+#include <sys/types.h>
+
 #define DEFAULT_DEBUGINFO_PATH ":.debug:/usr/lib/debug"
 
 /* The ways in which a user can supply a file. */
@@ -23,6 +25,14 @@ enum supply { SUPPLY_FILE = 1, SUPPLY_SYMBOLS = 2, SUPPLY_SYSROOT = 4, SUPPLY_SE
 
 /* Which indexes a search may find. */
 enum index_policy { ANY_INDEX, NAMED_INDEX, NO_INDEX };
+
+/* See download.h. */
+struct rehearsal {
+    /* Like fork. The child reads and writes nothing, and exits when it has placed what input it
+     * has. No other thread is at work afterwards, in either. May be NULL. */
+    pid_t (*fork)(void *context);
+    void *context;
+};
 
 struct finder {
     const char *debuginfo_path; /* NULL for the default. */
@@ -32,6 +42,7 @@ struct finder {
     struct store *store;     /* That of --symbols; may be NULL. */
     uint32_t supplies_tried; /* Those that are no use to advise. */
     enum index_policy indexes;
+    struct rehearsal rehearsal;
     struct downloader *downloader; /* NULL until it is needed. */
     _Atomic uint64_t files_opened;
 };

@@ -31,7 +31,8 @@ enum {
 void lines_init(struct lines *lines, size_t capacity, struct digester digester,
                 struct worker *worker)
 {
-    *lines = (struct lines){.memory = memory_allocate(capacity), .capacity = capacity};
+    lines->memory = memory_allocate(capacity);
+    lines->capacity = capacity;
     lookahead_init(&lines->lookahead, digester, worker);
 }
 
@@ -94,7 +95,7 @@ static void await_caller(struct lines *lines)
 /* Reads more of the batch, if there is room, and more has arrived or is about to. */
 static bool top_up(struct lines *lines)
 {
-    if (lines->splitter.has_ended || bytes_held(lines) == lines->capacity)
+    if (lines->splitter.has_ended || lines->is_frozen || bytes_held(lines) == lines->capacity)
         return false;
     if (!wait_for_input(lines, 0)) {
         if (bytes_held(lines) < BULK_SIZE)

@@ -39,6 +39,7 @@ struct lines {
     const char *source;
     int descriptor;
     bool in_long_line;
+    bool is_frozen; /* The batch is to have no more than has been read. */
     uint64_t line_count;
     double deadline; /* For waiting on a bulk writer; zero until it has been waited for. */
     int64_t spin_credit;
