@@ -13,6 +13,9 @@
 
 #include <sys/param.h>
 
+/* So many come from a caller who waits for the answers: a stack, at most. */
+enum { FEW_ADDRESSES = 64 };
+
 struct engine {
     struct source source;
     struct engine_input input;
@@ -87,7 +90,8 @@ static size_t look_up(struct engine *engine, const struct source_query *query, b
     struct plan *plan = &lookup.plan;
     plan_init(plan, &engine->map, query->addresses, query->count, is_consuming, &worker->scratch);
     const size_t units_swept = tour_run(
-        &(struct tour){plan, start(engine, query, worker), is_consuming, locate_spans, &lookup});
+        &(struct tour){plan, start(engine, query, worker), is_consuming,
+                       !is_consuming && query->count <= FEW_ADDRESSES, locate_spans, &lookup});
     engine->is_corrupt = !finish(engine->map.file) || !finish(engine->map.file->alternate);
 
     for (size_t i = 0; engine->owner.damage.problem && i < query->count; i++)

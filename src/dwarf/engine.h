@@ -5,6 +5,7 @@
  *     engine          takes it, or with survey, a request for every answer that there is
  *     tour            shares the units out among threads
  *     plan            gives each address to its unit, and hands the units out in file order
+ *     cold            chooses the units whose bytes a conversation does not keep
  *     zero            settles which unit has the code at address 0
  *     locate          answers for one unit, and keeps what it learns there, with
  *       sweep           the one walk of its DIEs, which finds the function

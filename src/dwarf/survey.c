@@ -169,7 +169,7 @@ struct survey survey_file(struct unit_map *map, const struct job *job)
     struct surveying surveying = {PTHREAD_MUTEX_INITIALIZER, .shown_at = clock_seconds()};
     struct plan plan;
     plan_init_whole(&plan, map);
-    tour_run(&(struct tour){&plan, *job, true, survey_unit, &surveying});
+    tour_run(&(struct tour){&plan, *job, true, false, survey_unit, &surveying});
     const struct survey survey = join(&surveying, map, job);
     arena_destroy(&surveying.memory);
     return survey;

@@ -1,5 +1,6 @@
 #include "dwarf/tour.h"
 
+#include "dwarf/cold.h"
 #include "elf/sections_pages.h"
 
 #include <sys/queue.h>
@@ -26,6 +27,7 @@ struct progress {
 
     pthread_mutex_t lock;
     bool started, gives_back;
+    struct cold_units cold;
     TAILQ_HEAD(, visit) visits; /* In file order. */
 };
 
@@ -45,7 +47,11 @@ static bool should_give_back(const struct progress *progress)
 static void start(struct progress *progress, struct worker *worker)
 {
     progress->started = true;
+    struct unit_map *map = progress->plan->map;
+    const bool is_first = !map->has_aranges;
     plan_start(progress->plan, worker);
+    if (is_first && progress->tour->is_conversing)
+        progress->cold = cold_units_choose(map->file, &map->aranges, worker);
     if ((progress->gives_back = should_give_back(progress)))
         sections_start_rolling(progress->sections, SECTION_INFO);
 }
@@ -69,11 +75,13 @@ static struct turn take_turn(struct progress *progress, struct visit *visit, str
     struct turn turn = {TURN_WAITS, .position = plan_position(plan)};
     if (!sections_would_wait(progress->sections, SECTION_INFO, turn.position, MAX_HEADER_SIZE)) {
         struct unit *unit = plan_next(plan, &visit->spans, worker);
-        turn = (struct turn){!unit                                  ? TURN_ENDS
-                             : visit->spans.count || plan->is_whole ? TURN_VISITS
-                                                                    : TURN_PASSES,
+        const bool visits = unit && (visit->spans.count || plan->is_whole ||
+                                     cold_units_find(&progress->cold, unit));
+        turn = (struct turn){visits ? TURN_VISITS
+                             : unit ? TURN_PASSES
+                                    : TURN_ENDS,
                              plan_has_more(plan), plan_position(plan), 0};
-        if (turn.outcome == TURN_VISITS) {
+        if (visits) {
             visit->unit = unit;
             TAILQ_INSERT_TAIL(&progress->visits, visit, link);
         }
@@ -127,6 +135,9 @@ static void work(void *context, struct worker *worker)
         progress->units_swept += is_new && visit.unit->index;
         if (tour->is_consuming)
             visit.unit->index = NULL;
+        struct shelf *shelf = cold_units_find(&progress->cold, visit.unit);
+        if (shelf)
+            cold_unit_put_away(visit.unit, shelf, worker);
         arena_clear(&worker->task);
     }
     sections_finish(progress->sections);
@@ -139,5 +150,6 @@ size_t tour_run(const struct tour *tour)
                                 .visits = TAILQ_HEAD_INITIALIZER(progress.visits)};
     pool_share(tour->job.worker, sections_most_threads(progress.sections), work, &progress);
     plan_end(tour->plan, tour->job.worker);
+    shelves_tidy(progress.sections, SECTION_INFO, !tour->is_conversing);
     return progress.units_swept;
 }

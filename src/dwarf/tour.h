@@ -13,6 +13,7 @@ struct tour {
     struct plan *plan;
     struct job job; /* Each thread has a copy, with its own worker and memory. */
     bool is_consuming;
+    bool is_conversing; /* It is for few addresses, and more may follow. */
 
     /* For one unit, and its SPANS in the plan, in order. */
     void (*visit)(void *context, struct unit *unit, const span_vector *spans,

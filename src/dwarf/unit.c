@@ -2,6 +2,7 @@
 
 struct cursor unit_cursor(const struct unit *unit, uint64_t offset)
 {
+    shelf_need(unit->shelf);
     const bool inside = offset >= unit->root && offset < unit->end;
     return sections_read(unit->file->sections, SECTION_INFO, inside ? offset : UINT64_MAX,
                          unit->end - offset);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "dwarf/file.h"
+#include "elf/sections_shelves.h"
 
 enum unit_state { UNIT_UNREAD, UNIT_HAS_ROOT, UNIT_OPEN, UNIT_DAMAGED };
 
@@ -31,6 +32,7 @@ struct unit {
 
     /* From UNIT_OPEN. */
     const struct abbrev_table *abbrevs;
+    struct shelf *shelf; /* NULL unless it is cold: see cold.h. */
 
     _Atomic(struct line_program *) program; /* See line_program.h. */
     const struct line_program *program_with_defined_files;

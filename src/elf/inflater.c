@@ -4,6 +4,7 @@
 #include "base/cursor.h"
 #include "base/memory.h"
 
+#include <assert.h>
 #include <isa-l/igzip_lib.h>
 #include <sys/param.h>
 #include <zstd.h>
@@ -15,11 +16,11 @@ struct inflater {
     struct packed packed;
     size_t position; /* In the input. */
     enum { BETWEEN_STREAMS, IN_STREAM, AT_CHECKSUM, CORRUPT } state;
-    bool has_begun;  /* The first stream is no padding, whatever it looks like. */
-    bool began_late; /* See inflater_create_at. */
-    uint32_t adler;  /* Kept here, not by ISA-L, so that it can be put together from parts. */
+    bool has_begun; /* The first stream is no padding, whatever it looks like. */
+    enum { CHECKSUM_KNOWN, CHECKSUM_UNKNOWN, CHECKSUM_IGNORED } checksum;
+    uint32_t adler; /* Kept here, not by ISA-L, so that it can be put together from parts. */
     ZSTD_DStream *zstd;
-    struct inflate_state zlib; /* Last, and its window last in it: see inflater_copy. */
+    struct inflate_state zlib;
 };
 
 struct inflater *inflater_create(const struct packed *packed)
@@ -27,6 +28,7 @@ struct inflater *inflater_create(const struct packed *packed)
     struct inflater *inflater = memory_allocate(sizeof *inflater);
     memset(inflater, 0, offsetof(struct inflater, zlib));
     inflater->packed = *packed;
+    inflater->zlib.tmp_out_valid = 0;
     if (packed->codec == CODEC_ZSTD && !(inflater->zstd = ZSTD_createDStream()))
         fatal("out of memory");
     /* The library would refuse the window of `zstd --long`. */
@@ -43,9 +45,26 @@ void inflater_destroy(struct inflater *inflater)
     free(inflater);
 }
 
-struct inflater *inflater_copy(const struct inflater *inflater)
+/* A checkpoint is an inflater without the unused end of its window. */
+static size_t used_size(const struct inflater *inflater)
 {
-    return memcpy(memory_allocate(sizeof *inflater), inflater, sizeof *inflater);
+    static_assert(sizeof *inflater - offsetof(struct inflater, zlib.tmp_out_buffer) <
+                      sizeof inflater->zlib.tmp_out_buffer + _Alignof(struct inflater),
+                  "the window comes last");
+    return offsetof(struct inflater, zlib.tmp_out_buffer) + (size_t)inflater->zlib.tmp_out_valid;
+}
+
+struct checkpoint *inflater_save(const struct inflater *inflater)
+{
+    return memcpy(memory_allocate(used_size(inflater)), inflater, used_size(inflater));
+}
+
+struct inflater *inflater_resume(const struct checkpoint *checkpoint)
+{
+    const struct inflater *saved = (const struct inflater *)checkpoint;
+    struct inflater *inflater = memcpy(memory_allocate(sizeof *inflater), saved, used_size(saved));
+    inflater->checksum = CHECKSUM_IGNORED;
+    return inflater;
 }
 
 static struct cursor unread(const struct inflater *inflater, bool big_endian)
@@ -84,7 +103,7 @@ static void check_adler(struct inflater *inflater)
     struct cursor trailer = unread(inflater, true);
     const bool agrees = cursor_u32(&trailer) == inflater->adler && !trailer.failed;
     inflater->position = (size_t)(trailer.next - inflater->packed.data);
-    inflater->state = agrees ? BETWEEN_STREAMS : CORRUPT;
+    inflater->state = agrees || inflater->checksum == CHECKSUM_IGNORED ? BETWEEN_STREAMS : CORRUPT;
 }
 
 static void advance_zstd(struct inflater *inflater, ZSTD_outBuffer *output, size_t limit)
@@ -110,7 +129,8 @@ static void advance_zlib(struct inflater *inflater, ZSTD_outBuffer *output, size
         return;
     }
     const size_t size = (size_t)(state->next_out - start);
-    inflater->adler = isal_adler32(inflater->adler, start, size);
+    if (inflater->checksum != CHECKSUM_IGNORED)
+        inflater->adler = isal_adler32(inflater->adler, start, size);
     inflater->position = (size_t)(state->next_in - inflater->packed.data);
     output->pos += size;
     if (state->block_state == ISAL_BLOCK_FINISH) {
@@ -143,9 +163,10 @@ static bool advance(struct inflater *inflater, ZSTD_outBuffer *output, size_t li
         return !is_stuck;
     }
     case AT_CHECKSUM:
-        if (!inflater->began_late)
-            check_adler(inflater);
-        return !inflater->began_late;
+        if (inflater->checksum == CHECKSUM_UNKNOWN)
+            return false;
+        check_adler(inflater);
+        return true;
     default:
         return false;
     }
@@ -169,7 +190,8 @@ struct inflater *inflater_create_at(const struct packed *packed, uint64_t start)
     struct inflater *inflater = inflater_create(packed);
     inflater->position = howmany(start, 8);
     inflater->state = IN_STREAM;
-    inflater->has_begun = inflater->began_late = true;
+    inflater->has_begun = true;
+    inflater->checksum = CHECKSUM_UNKNOWN;
     if (inflater->zstd)
         return inflater;
     uint8_t window[INFLATER_WINDOW] = {0};
@@ -215,7 +237,7 @@ void inflater_credit(struct inflater *inflater, uint32_t checksum, size_t size)
 struct inflater *inflater_hand_over(struct inflater *inflater, struct inflater *successor)
 {
     successor->adler = inflater->adler;
-    successor->began_late = false;
+    successor->checksum = CHECKSUM_KNOWN;
     inflater_destroy(inflater);
     return successor;
 }

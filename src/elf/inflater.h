@@ -10,9 +10,6 @@ enum { INFLATER_WINDOW = 32 * KIB };
 struct inflater *inflater_create(const struct packed *packed);
 void inflater_destroy(struct inflater *inflater);
 
-/* Another that will give the same from here on. Only for zlib. */
-struct inflater *inflater_copy(const struct inflater *inflater);
-
 /* Writes the next SIZE bytes, and returns how many: fewer only at the end, or where it would need
  * the input from offset LIMIT on. Returns -1 if the stream is corrupt, and ever after. A checksum
  * is checked by the first call that asks for more than its stream has. */
@@ -31,6 +28,11 @@ static inline bool inflater_finish(struct inflater *inflater)
 
 /* How many bytes of input will not be read again. */
 size_t inflater_consumed(const struct inflater *inflater);
+
+/* All that a zlib inflater needs to give the same again from here on, in a block for the caller to
+ * free. One that is resumed checks no checksum. */
+struct checkpoint *inflater_save(const struct inflater *inflater);
+struct inflater *inflater_resume(const struct checkpoint *checkpoint);
 
 /* The rest is for starting in the middle: see relay.h. */
 

@@ -21,6 +21,7 @@ struct piece {
     STAILQ_ENTRY(piece) link;
     size_t size;
     uint32_t checksum;
+    struct checkpoint *checkpoint; /* After it; may be NULL. */
     uint8_t bytes[];
 };
 
@@ -45,6 +46,8 @@ struct relay {
     enum { APPROACHING, CHECKING, ADOPTING } stage; /* Of the lead, on the first leg. */
     size_t consumed;
     uint64_t written;
+    bool expects_saves;
+    struct checkpoint *checkpoint; /* That of the last piece that it has used; may be NULL. */
 
     STAILQ_HEAD(, leg) legs;
     struct pieces spares;
@@ -86,6 +89,13 @@ static struct piece *take_first(struct pieces *pieces)
     return first;
 }
 
+static void spare(struct relay *relay, struct piece *piece)
+{
+    free(relay->checkpoint);
+    relay->checkpoint = piece->checkpoint;
+    STAILQ_INSERT_HEAD(&relay->spares, piece, link);
+}
+
 static void stop(struct relay *relay, struct leg *leg)
 {
     leg->is_over = true;
@@ -98,7 +108,8 @@ static void drop_first_leg(struct relay *relay)
     struct leg *leg = STAILQ_FIRST(&relay->legs);
     stop(relay, leg);
     STAILQ_REMOVE_HEAD(&relay->legs, link);
-    STAILQ_CONCAT(&relay->spares, &leg->pieces);
+    for (struct piece *piece; (piece = take_first(&leg->pieces));)
+        spare(relay, piece);
     inflater_destroy(leg->inflater);
     free(leg);
     relay->stage = APPROACHING;
@@ -111,6 +122,7 @@ void relay_destroy(struct relay *relay)
     for (struct piece *piece; (piece = take_first(&relay->spares));)
         free(piece);
     inflater_destroy(relay->lead);
+    free(relay->checkpoint);
     free(relay);
 }
 
@@ -158,7 +170,7 @@ static ssize_t check(struct relay *relay, struct leg *leg, uint8_t *output, size
         memcmp(output + last, piece->bytes + last, INFLATER_WINDOW) == 0)
         relay->stage = ADOPTING;
     relay->checked += piece->size;
-    STAILQ_INSERT_HEAD(&relay->spares, piece, link);
+    spare(relay, piece);
     return size;
 }
 
@@ -180,7 +192,7 @@ static ssize_t adopt(struct relay *relay, struct leg *leg, uint8_t *output, size
     pthread_mutex_lock(relay->lock);
     inflater_credit(relay->lead, piece->checksum, size);
     relay->adopted += size;
-    STAILQ_INSERT_HEAD(&relay->spares, piece, link);
+    spare(relay, piece);
     return size <= room ? (ssize_t)size : -1;
 }
 
@@ -295,10 +307,13 @@ bool relay_scout(struct relay *relay)
 
     leg->is_busy = true;
     uint64_t start = leg->start;
+    const bool saves = relay->expects_saves;
     pthread_mutex_unlock(relay->lock);
     const bool has_more = start == NO_RESTART
                               ? (start = find_start(relay, leg, piece)) != NO_RESTART
                               : fill(piece, relay->sizes.piece, leg);
+    piece->checkpoint =
+        saves && start != NO_RESTART && piece->size ? inflater_save(leg->inflater) : NULL;
     pthread_mutex_lock(relay->lock);
     STAILQ_INSERT_TAIL(start == NO_RESTART ? &relay->spares : &leg->pieces, piece, link);
     leg->start = start;
@@ -306,6 +321,20 @@ bool relay_scout(struct relay *relay)
     leg->is_busy = false;
     pthread_cond_broadcast(&relay->rested);
     return true;
+}
+
+void relay_expect_saves(struct relay *relay, bool expects)
+{
+    relay->expects_saves = expects;
+}
+
+struct checkpoint *relay_save(struct relay *relay)
+{
+    if (relay->stage != ADOPTING)
+        return inflater_save(relay->lead);
+    struct checkpoint *checkpoint = relay->checkpoint;
+    relay->checkpoint = NULL;
+    return checkpoint;
 }
 
 size_t relay_consumed(const struct relay *relay)

@@ -47,6 +47,12 @@ ssize_t relay_lead(struct relay *relay, uint8_t *output);
 /* Returns false at once if there is nothing for another scout to do. */
 bool relay_scout(struct relay *relay);
 
+/* Whether the next is going to be called, so that scouts must save their inflaters as they go. */
+void relay_expect_saves(struct relay *relay, bool expects);
+
+/* For the lead: a checkpoint after the bytes so far, or NULL if no scout has saved one there. */
+struct checkpoint *relay_save(struct relay *relay);
+
 /* How many bytes of input will not be read again. */
 size_t relay_consumed(const struct relay *relay);
 

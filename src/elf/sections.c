@@ -1,7 +1,5 @@
 #include "elf/sections.h"
 
-#include "elf/relay.h"
-
 const char *section_name(enum section_id id)
 {
     static const char *const names[SECTION_COUNT] = {
@@ -54,14 +52,4 @@ bool sections_add_part(struct sections *sections, const struct sections *whole, 
         sections_add(sections, id, (struct packed){CODEC_NONE, section->data + offset, size, size},
                      NULL);
     return true;
-}
-
-void sections_close(struct sections *sections)
-{
-    LOCK_SCOPE(&sections->lock);
-    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
-        if (sections->all[id].relay)
-            relay_destroy(sections->all[id].relay);
-        sections->all[id].relay = NULL;
-    }
 }

@@ -6,6 +6,7 @@
 #include "elf/packed.h"
 
 #include <stdatomic.h>
+#include <sys/queue.h>
 
 enum section_id {
     SECTION_INFO,
@@ -20,6 +21,14 @@ enum section_id {
     SECTION_STR,
     SECTION_STR_OFFSETS,
     SECTION_COUNT
+};
+
+/* See sections_shelves.h. */
+struct shelves {
+    struct shelf *all;
+    size_t count, passed;
+    STAILQ_HEAD(, shelf) returned;
+    uint64_t returned_size;
 };
 
 struct section {
@@ -37,6 +46,8 @@ struct section {
     /* See sections_pages.h. */
     bool rolling;
     uint64_t discarded, unwanted, prepared;
+
+    struct shelves shelves;
 };
 
 struct sections {
@@ -55,9 +66,6 @@ struct sections *sections_create(const char *path, bool big_endian, struct arena
 /* A compressed section takes room in ARENA. */
 void sections_add(struct sections *sections, enum section_id id, struct packed packed,
                   struct arena *arena);
-
-/* Frees what is not in the arena. */
-void sections_close(struct sections *sections);
 
 /* ".debug_info", say. */
 const char *section_name(enum section_id id);

@@ -2,6 +2,7 @@
 
 #include "elf/relay.h"
 #include "elf/sections_pages.h"
+#include "elf/sections_shelves.h"
 
 #include <sys/param.h>
 
@@ -24,6 +25,7 @@ static void inflate_piece(struct sections *sections, struct section *section)
     while (section->prepared < MIN(start + sizes.piece, section->size))
         pages_prepare(sections, section, true);
 
+    shelves_save(section, sizes.piece);
     const size_t consumed = relay_consumed(relay);
     const ssize_t size = relay_lead(relay, (uint8_t *)section->data + start);
     if (sections->is_mapped)
@@ -191,4 +193,15 @@ bool sections_finish(struct sections *sections)
          section++)
         sound &= reach(sections, section, section->size) && !section->problem;
     return sound;
+}
+
+void sections_close(struct sections *sections)
+{
+    LOCK_SCOPE(&sections->lock);
+    for (enum section_id id = 0; id < SECTION_COUNT; id++) {
+        if (sections->all[id].relay)
+            relay_destroy(sections->all[id].relay);
+        sections->all[id].relay = NULL;
+        shelves_close(&sections->all[id]);
+    }
 }

@@ -52,3 +52,6 @@ void sections_work_ahead(struct sections *sections);
 /* Inflates all that is left, if anything was read. Returns false if a stream
  * proved corrupt. Several threads may call it at once. */
 bool sections_finish(struct sections *sections);
+
+/* Frees what reading them has taken. */
+void sections_close(struct sections *sections);
