@@ -1,12 +1,10 @@
 /* usage: inflate FILE
  *
- * Inflates .debug_info, piece by piece into one buffer, and does nothing else. No answer
- * from a compressed file can come sooner. Fails if the section is not compressed. */
+ * Inflates .debug_info, piece by piece into one buffer, on one thread, and does nothing else. Fails
+ * if the section is not compressed. */
 #include "base/memory.h"
 #include "elf/image.h"
 #include "elf/inflater.h"
-
-#include <sys/param.h>
 
 int main(int argc, char **argv)
 {
@@ -20,8 +18,8 @@ int main(int argc, char **argv)
 
     static uint8_t piece[512 * KIB];
     struct inflater *inflater = inflater_create(&packed);
-    for (uint64_t done = 0; done < packed.inflated_size; done += sizeof piece)
-        if (!inflater_read(inflater, piece, MIN(sizeof piece, packed.inflated_size - done)))
-            return EXIT_FAILURE;
-    return EXIT_SUCCESS;
+    ssize_t size = 0;
+    while ((size = inflater_read(inflater, piece, sizeof piece)) > 0) {
+    }
+    return size < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

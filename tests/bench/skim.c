@@ -66,10 +66,10 @@ int main(int argc, char **argv)
     plan_init(&plan, &map, addresses.items, addresses.count, true, arena);
     plan_start(&plan, worker);
     double seconds = 0;
-    waiting_vector waiting = {0};
-    for (struct unit *unit; (unit = plan_next(&plan, &waiting, worker)); waiting.count = 0) {
+    span_vector spans = {0};
+    for (struct unit *unit; (unit = plan_next(&plan, &spans, worker)); spans.count = 0) {
         const double start = clock_seconds();
-        if (waiting.count &&
+        if (spans.count &&
             !(unit_open(unit, worker) && skim_dies(unit) && skim_lines(unit, worker)))
             return EXIT_FAILURE;
         seconds += clock_seconds() - start;
