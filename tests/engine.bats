@@ -34,7 +34,7 @@ shuffled() {
         file=$(generated 2 "${command[@]}")
         shuffled "$file" >addresses
         addrsweep --jobs=1 -afiCS -e "$file" <addresses >wanted
-        for jobs in 2 3 16; do
+        for jobs in 2 8 64; do
             addrsweep --jobs=$jobs -afiCS -e "$file" <addresses | cmp - wanted
         done
     done

@@ -5,12 +5,33 @@ load helpers
 
 units=$(dirname "$ADDRSWEEP")/tests/unit
 
-@test "sorting, range maps, tables, caches, numbers and the cursor" {
+@test "sorting, range maps, tables, caches, numbers, the cursor and CPU quotas" {
     "$units/base"
 }
 
 @test "mappings through mmap, fork and exec agree with an array for each process" {
     "$units/processes"
+}
+
+# relayed KIND: prints the share of such a stream that scouts inflated, in percent.
+relayed() {
+    python3 "$tests/tools/streams.py" "$1" stream plain &&
+        "$units/relay" "$([[ $1 == zstd-* ]] && echo zstd || echo zlib)" stream plain
+}
+
+@test "a stream that threads share agrees with plain inflation, sound or damaged" {
+    for kind in ordinary short-blocks shards flushes streams zstd-frames; do
+        share=$(relayed $kind)
+        echo "$kind: $share%"
+        ((share >= 20))
+    done
+}
+
+@test "a stream that cannot be entered in the middle is left to one thread" {
+    for kind in persistent fixed-codes decoys zstd-frame; do
+        share=$(relayed $kind)
+        same "$kind $share" "$kind 0"
+    done
 }
 
 @test "skimming a line program agrees with stepping through it" {

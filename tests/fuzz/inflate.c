@@ -1,6 +1,7 @@
 /* Fuzzes decompression. An input is a byte that picks the codec and the size of a piece,
  * two bytes of inflated size, and the stream. After a first byte of 255, that is also
  * read as a whole file. */
+#include "elf/inflater.h"
 #include "elf/sections_find.h"
 #include "elf/sections_pages.h"
 #include "elf/sections_read.h"
@@ -33,6 +34,7 @@ static void read_file(const struct packed *bytes)
             sections_finish(sections);
             close_if_open(unpack_sections(&image));
         }
+        sections_close(sections);
         arena_destroy(&arena);
         image_close(&image);
     }
@@ -61,11 +63,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct inflater *inflater = inflater_create(&packed);
     const size_t step = 1 + (choice >> 1) * 37U;
     bool sound = true;
-    for (size_t done = 0; sound && done < inflated_size; done += step)
-        sound = inflater_read(inflater, pieces + done, MIN(step, inflated_size - done));
+    for (size_t done = 0; sound && done < inflated_size; done += step) {
+        const size_t piece = MIN(step, inflated_size - done);
+        sound = inflater_read(inflater, pieces + done, piece) == (ssize_t)piece;
+    }
     if (sound && !whole.failed && memcmp(pieces, whole.next, inflated_size) != 0)
         abort();
     inflater_destroy(inflater);
+    sections_close(sections);
     arena_destroy(&arena);
 
     if (choice == UINT8_MAX)

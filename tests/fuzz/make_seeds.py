@@ -13,6 +13,10 @@ import sys
 import zlib
 from pathlib import Path
 
+sys.dont_write_bytecode = True
+sys.path.append(str(Path(__file__).parent.parent / "tools"))
+import streams
+
 SECTIONS = "info abbrev addr aranges cu_index line line_str ranges rnglists str str_offsets".split()
 CASES = """gcc-dwarf2 gcc-dwarf4 gcc-dwarf5 gcc-dwarf64 clang-no-aranges clang-dwarf4 clang-bb-sections icf-lld
 lto-gcc dwz-comdat dwz-alt dwz-debug-sup dwo-gcc4 dwo-clang5 dwp-clang5 dwp-gcc4 cxx-local-gcc cxx-local-gcc-O0
@@ -53,9 +57,13 @@ subprocess.run([home / "addrsweep", "--make-index", f"--output={home}/seeds/inde
 
 plain = sections(cases / "gcc-dwarf5")[0]
 zstd = subprocess.check_output(["zstd"], input=plain)
-streams = [(8, 1, zlib.compress(plain)), (0, 1, zlib.compress(plain, 0)), (6, 2, zlib.compress(plain, 1) * 2),
+packings = [(8, 1, zlib.compress(plain)), (0, 1, zlib.compress(plain, 0)), (6, 2, zlib.compress(plain, 1) * 2),
            (9, 1, zstd), (255, 2, zstd * 2), *((255, 1, (cases / name).read_bytes()) for name in CASES[-3:])]
-write("inflate", [struct.pack("<BH", choice, len(plain) * copies) + stream for choice, copies, stream in streams])
+write("inflate", [struct.pack("<BH", choice, len(plain) * copies) + stream for choice, copies, stream in packings])
+
+relayed = {kind: streams.make(kind, 600_000) for kind in ("ordinary", "short-blocks", "shards", "streams", "zstd-frames")}
+write("relay", [bytes([2 * turns + ("zstd" in kind)]) + len(whole).to_bytes(3, "little") + stream
+                for kind, (whole, stream) in relayed.items() for turns in range(4)])
 
 symbols = subprocess.check_output(["nm", "-S", cases / "crash"], text=True)
 at, size = (int(field, 16) for field in re.search(r"(\w+) (\w+) T writer", symbols).groups())

@@ -3,7 +3,8 @@
 
 usage: generate.py program SEED DIRECTORY   C units, with nested inlining and cold paths
        generate.py symbols SEED             assembly whose symbols overlap in every way
-       generate.py bulky NUMBER             assembly of a unit with a megabyte of DWARF
+       generate.py bulky NUMBER [FILE]      assembly of a unit with a megabyte of DWARF; if that is
+                                            from FILE, the unit is listed in .debug_aranges too
 """
 
 import random
@@ -59,8 +60,9 @@ def symbols(generator):
     print(f".globl absolute\n.set absolute, {0x401000 + generator.randrange(256)}")
 
 
-def bulky(generator, number):
+def bulky(generator, number, file=None):
     noise = ", ".join(str(generator.getrandbits(64)) for _ in range(512))
+    bulk = f'.incbin "{file}", {generator.randrange(1 << 21)}, 1 << 20' if file else f".rept 256; .quad {noise}; .endr"
     print(f""".file 1 "/bulky/unit{number}.c"
 .text
 .globl function{number}
@@ -77,15 +79,17 @@ function{number}:
 .section .debug_line
 .Llines:
 .section .debug_info
-.long .Lend - .Lbody
+.Lunit: .long .Lend - .Lbody
 .Lbody: .short 4; .long .Labbrev; .byte 8
 .byte 1; .long .Llines; .quad .Lstart; .byte 1
 .byte 2; .long 256 * 4096
-.rept 256; .quad {noise}; .endr
+{bulk}
 .byte 3; .string "described{number}"; .quad .Lstart; .byte 1
 .byte 0
 .Lend:
 .section .note.GNU-stack""")
+    if file:
+        print(".section .debug_aranges\n.long 44; .short 2; .long .Lunit; .byte 8, 0; .long 0; .quad .Lstart, 1, 0, 0")
 
 
 if __name__ == "__main__":
@@ -95,4 +99,4 @@ if __name__ == "__main__":
     elif kind == "symbols":
         symbols(random.Random(seed))
     else:
-        bulky(random.Random(seed), seed)
+        bulky(random.Random(seed), seed, *sys.argv[3:])

@@ -2,6 +2,7 @@
 #include "base/buffer.h"
 #include "base/cache.h"
 #include "base/cursor.h"
+#include "base/processors.h"
 #include "base/range_map.h"
 #include "random.h"
 
@@ -9,6 +10,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include <cmocka.h>
 
@@ -154,6 +156,45 @@ static void a_cache_keeps_the_latest_used(void **state)
     cache_destroy(&cache);
 }
 
+static void put(const char *path, const char *text)
+{
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        AUTO_FREE char *folder = strndup(path, (size_t)(slash - path));
+        mkdir(folder, S_IRWXU);
+    }
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fputs(text, file);
+    fclose(file);
+}
+
+static uint32_t quota_of(const char *membership)
+{
+    put("membership", membership);
+    return processors_quota("membership", "groups");
+}
+
+/* It writes in the current directory. */
+static void the_lowest_quota_above_a_control_group_counts(void **state)
+{
+    (void)state;
+    put("groups/pod/cpu.max", "250000 100000\n");
+    put("groups/pod/free/cpu.max", "max 100000\n");
+    put("groups/pod/tight/cpu.max", "5000 100000\n");
+    put("groups/cpu/cpu.cfs_quota_us", "-1\n");
+    put("groups/cpu/job/cpu.cfs_quota_us", "400000\n");
+    put("groups/cpu/job/cpu.cfs_period_us", "50000\n");
+    assert_int_equal(quota_of("0::/\n"), UINT32_MAX);
+    assert_int_equal(quota_of("0::/pod/free\n"), 3);
+    assert_int_equal(quota_of("0::/pod/tight\n"), 1);
+    assert_int_equal(quota_of("3:cpuset:/\n2:cpu,cpuacct:/job\n0::/pod\n"), 8);
+    assert_int_equal(quota_of("2:cpu:/\n"), UINT32_MAX);
+    assert_int_equal(processors_quota("absent", "groups"), UINT32_MAX);
+    /* A container sees its own group as the root. */
+    put("groups/cpu.max", "200000 100000\n");
+    assert_int_equal(quota_of("0::/host/container\n"), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +202,7 @@ int main(void)
         cmocka_unit_test(the_first_range_answers_until_it_says),
         cmocka_unit_test(texts_that_share_a_hash_stay_apart),
         cmocka_unit_test(a_cache_keeps_the_latest_used),
+        cmocka_unit_test(the_lowest_quota_above_a_control_group_counts),
         cmocka_unit_test(numbers_print_as_printf_has_them),
         cmocka_unit_test(the_cursor_reads_either_order_and_stops_at_the_end),
     };
