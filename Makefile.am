@@ -1,6 +1,6 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -include src/config.h -iquote $(srcdir)/src \
 	$(ELFUTILS_CFLAGS) $(DEBUGINFOD_CFLAGS) $(ISAL_CFLAGS) $(ZSTD_CFLAGS) $(PCRE2_CFLAGS)
-AM_CFLAGS = -std=gnu11 -pthread -Wall -Wextra -Wconversion -Wshadow -Wformat=2 \
+AM_CFLAGS = -std=gnu23 -pthread -Wall -Wextra -Wconversion -Wshadow -Wformat=2 \
 	-Wmissing-prototypes -Wstrict-prototypes -Wvla
 LDADD = libaddrsweep.a $(ELFUTILS_LIBS) $(ISAL_LIBS) $(ZSTD_LIBS) $(PCRE2_LIBS)
 

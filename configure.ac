@@ -6,6 +6,11 @@ AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[
+#if __GNUC__ < 16 && __clang_major__ < 22
+#error
+#endif
+]])], [], [AC_MSG_ERROR([addrsweep is in C23, and needs GCC 16 or clang 22: name one with CC=])])
 AC_SYS_LARGEFILE
 AM_PROG_AR
 AC_PROG_RANLIB

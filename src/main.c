@@ -11,7 +11,7 @@ int main(int argc, char **argv)
     memory_tune();
     guard_install();
 
-    struct arena arena = {0};
+    struct arena arena = {};
     struct options options;
     options_parse(&options, argc, argv, &arena);
     if (options.makes_index)

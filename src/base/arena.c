@@ -18,7 +18,7 @@ void arena_grow(struct arena *arena, size_t size)
     size += sizeof(struct arena_chunk);
     struct arena_chunk *chunk = arena->spare;
     if (chunk && size <= chunk->size) {
-        arena->spare = NULL;
+        arena->spare = nullptr;
     } else {
         arena->step = MIN(2 * arena->step ?: FIRST_CHUNK_SIZE, MAX_CHUNK_SIZE);
         size = MAX(size, arena->step);
@@ -57,7 +57,7 @@ void arena_destroy(struct arena *arena)
 {
     arena_clear(arena);
     free(arena->spare);
-    arena->spare = NULL;
+    arena->spare = nullptr;
 }
 
 struct text arena_text(struct arena *arena, struct text text)

@@ -60,7 +60,7 @@ void arena_rewind(const struct arena_mark *mark);
 
 /* What is allocated after this statement is freed at the end of the block. */
 #define ARENA_SCOPE(scoped)                                                                        \
-    const struct arena_mark arena_scope __attribute__((cleanup(arena_rewind), unused)) = {         \
+    const struct arena_mark arena_scope [[gnu::cleanup(arena_rewind), maybe_unused]] = {           \
         scoped, (scoped)->chunk, (scoped)->next, (scoped)->room}
 
 #define VECTOR(type)                                                                               \

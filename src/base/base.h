@@ -11,12 +11,10 @@
  *     clock                   time, and when to look again for what was missing */
 #pragma once
 
-#include <stdbool.h>
+#include <stdcountof.h>
 #include <stddef.h>
 #include <stdint.h>
 
 enum { KIB = 1024, MIB = 1024 * KIB, CACHE_LINE = 64 };
 
-#define COUNT_OF(array) (sizeof(array) / sizeof(typeof(*(array))))
-
-#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
+#define PRINTF_LIKE(index) [[gnu::format(printf, index, (index) + 1)]]

@@ -2,7 +2,7 @@
 
 struct build_id_hex build_id_to_hex(struct text bytes)
 {
-    struct build_id_hex hex = {{0}};
+    struct build_id_hex hex = {{}};
     struct buffer buffer = {.items = hex.digits, .capacity = sizeof hex.digits};
     for (size_t i = 0; i < bytes.size && i < MAX_BUILD_ID_SIZE; i++)
         buffer_add_hex(&buffer, (uint8_t)bytes.data[i], 2);

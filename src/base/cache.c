@@ -17,7 +17,7 @@ static struct cache_entry *entry_of(const void *record)
 
 static void *record_of(struct cache_entry *entry)
 {
-    return entry ? entry->record : NULL;
+    return entry ? entry->record : nullptr;
 }
 
 static size_t weight_of(struct text key)

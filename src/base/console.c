@@ -30,8 +30,7 @@ void console_print(struct text text)
 }
 
 /* In one write, so that the lines of two threads do not mix. */
-__attribute__((format(printf, 2, 0))) static void say(char ending, const char *format,
-                                                      va_list arguments)
+[[gnu::format(printf, 2, 0)]] static void say(char ending, const char *format, va_list arguments)
 {
     char raw[MAX_MESSAGE_SIZE];
     const int prefix = snprintf(raw, sizeof raw, "%.64s: ", program_invocation_short_name);

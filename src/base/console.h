@@ -22,7 +22,7 @@ PRINTF_LIKE(1) void console_progress(const char *format, ...);
 void console_progress_end(void);
 
 /* Ends the process with status 1. */
-PRINTF_LIKE(1) _Noreturn void fatal(const char *format, ...);
+PRINTF_LIKE(1) [[noreturn]] void fatal(const char *format, ...);
 
 /* Ends the process with status 64. */
-PRINTF_LIKE(1) _Noreturn void fatal_usage(const char *format, ...);
+PRINTF_LIKE(1) [[noreturn]] void fatal_usage(const char *format, ...);

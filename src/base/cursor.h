@@ -11,7 +11,7 @@
 
 /* For the few functions that the two hot loops are made of: inlining them keeps
  * the cursor in registers. */
-#define HOT_INLINE static inline __attribute__((always_inline))
+#define HOT_INLINE [[gnu::always_inline]] static inline
 
 struct cursor {
     const uint8_t *next, *end;

@@ -18,7 +18,7 @@ static uint64_t nanoseconds(struct timespec time)
 
 static enum file_kind read_status(int result, const struct stat *status, struct file_stamp *stamp)
 {
-    *stamp = (struct file_stamp){0};
+    *stamp = (struct file_stamp){};
     if (result != 0)
         return FILE_ABSENT;
     *stamp = (struct file_stamp){status->st_dev, status->st_ino, (uint64_t)status->st_size,

@@ -17,7 +17,7 @@ enum file_kind file_stamp_of(int descriptor, struct file_stamp *stamp);
 
 static inline bool file_is_regular(const char *path)
 {
-    return file_stamp_at(path, &(struct file_stamp){0}) == FILE_REGULAR;
+    return file_stamp_at(path, &(struct file_stamp){}) == FILE_REGULAR;
 }
 
 static inline bool stamps_share_inode(const struct file_stamp *a, const struct file_stamp *b)

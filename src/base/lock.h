@@ -10,5 +10,5 @@ static inline void mutex_unlock_indirect(pthread_mutex_t *const *mutex)
 
 /* Holds MUTEX from this statement to the end of the block. */
 #define LOCK_SCOPE(mutex)                                                                          \
-    pthread_mutex_t *const lock_scope __attribute__((cleanup(mutex_unlock_indirect))) = (mutex);   \
+    pthread_mutex_t *const lock_scope [[gnu::cleanup(mutex_unlock_indirect)]] = (mutex);           \
     pthread_mutex_lock(lock_scope)

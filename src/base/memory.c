@@ -43,7 +43,7 @@ void *memory_allocate(size_t size)
 
 char *string_format(const char *format, ...)
 {
-    char *string = NULL;
+    char *string = nullptr;
     va_list arguments;
     va_start(arguments, format);
     const int size = vasprintf(&string, format, arguments);

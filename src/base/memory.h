@@ -13,13 +13,7 @@
 #include <string.h>
 
 /* Under AddressSanitizer an arena gives each block a chunk to itself, so that overruns show. */
-#if defined __SANITIZE_ADDRESS__
-#define MEMORY_IS_CHECKED 1
-#elif defined __has_feature
 #define MEMORY_IS_CHECKED __has_feature(address_sanitizer)
-#else
-#define MEMORY_IS_CHECKED 0
-#endif
 
 /* Sets malloc up for large blocks. To be called first of all. */
 void memory_tune(void);
@@ -65,4 +59,4 @@ static inline void memory_free_indirect(void *pointer)
 }
 
 /* Frees a pointer variable's block when the variable goes out of scope. */
-#define AUTO_FREE __attribute__((cleanup(memory_free_indirect)))
+#define AUTO_FREE [[gnu::cleanup(memory_free_indirect)]]

@@ -10,7 +10,7 @@ enum { MAX_REMEMBERED = 16384, QUIET_SECONDS = 3600 };
 void messages_init(struct messages *messages, bool gives_hints)
 {
     *messages = (struct messages){gives_hints, .lock = PTHREAD_MUTEX_INITIALIZER};
-    cache_init(&messages->given, sizeof(struct retry), MAX_REMEMBERED, NULL);
+    cache_init(&messages->given, sizeof(struct retry), MAX_REMEMBERED, nullptr);
 }
 
 static bool is_news(struct messages *messages, const char *key)

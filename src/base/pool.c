@@ -16,7 +16,7 @@ enum {
 };
 
 struct thread {
-    _Alignas(2 * CACHE_LINE) struct worker worker; /* No two workers share a cache line. */
+    alignas(2 * CACHE_LINE) struct worker worker; /* No two workers share a cache line. */
     pthread_t id;
     bool exists;
 };
@@ -39,13 +39,13 @@ static bool is_within(const struct offer *offer, const struct offer *outer)
     return offer == outer;
 }
 
-/* Works on an offer that is nested in OUTER, or on any if that is NULL. Returns false if none has a
+/* Works on an offer that is nested in OUTER, or on any if that is null. Returns false if none has a
  * vacancy. The lock is held on entry and exit, here and in `recruit`. */
 static bool fill_vacancy(struct worker *worker, const struct offer *outer)
 {
     struct pool *pool = worker->pool;
     /* The oldest, since an offer that is nested in another is the smaller job. */
-    struct offer *oldest = NULL;
+    struct offer *oldest = nullptr;
     for (struct offer *offer = pool->offers; offer; offer = offer->next)
         oldest = offer->vacancies && is_within(offer, outer) ? offer : oldest;
     if (!oldest)
@@ -116,9 +116,9 @@ static void *help(void *argument)
     LOCK_SCOPE(&pool->lock);
     recruit(pool);
     while (!pool->closing)
-        if (!fill_vacancy(worker, NULL))
+        if (!fill_vacancy(worker, nullptr))
             pthread_cond_wait(&pool->offered, &pool->lock);
-    return NULL;
+    return nullptr;
 }
 
 struct worker *pool_create(uint32_t threads)
@@ -129,7 +129,7 @@ struct worker *pool_create(uint32_t threads)
     if (getrlimit(RLIMIT_AS, &space) == 0)
         threads = (uint32_t)MIN(threads, space.rlim_cur / (8ULL * STACK_SIZE) + 1);
     const size_t size = sizeof(struct pool) + threads * sizeof(struct thread);
-    struct pool *pool = aligned_alloc(_Alignof(struct pool), size);
+    struct pool *pool = aligned_alloc(alignof(struct pool), size);
     if (!pool)
         xmalloc_failed(size);
     memset(pool, 0, size);
@@ -152,7 +152,7 @@ void pool_destroy(struct pool *pool)
     /* In order, since a thread is started by one before it. */
     for (uint32_t i = 0; i < pool->size; i++) {
         if (pool->threads[i].exists)
-            pthread_join(pool->threads[i].id, NULL);
+            pthread_join(pool->threads[i].id, nullptr);
         arena_destroy(&pool->threads[i].worker.task);
         arena_destroy(&pool->threads[i].worker.scratch);
     }
@@ -286,9 +286,8 @@ void pool_for_parts(struct worker *worker, size_t count, size_t part_size,
              &(struct parts){work, context, count, part_size});
 }
 
-static void clear_part(void *block, size_t first, size_t end, struct worker *worker)
+static void clear_part(void *block, size_t first, size_t end, struct worker *)
 {
-    (void)worker;
     memset((char *)block + first, 0, end - first);
 }
 

@@ -15,7 +15,7 @@ struct worker {
     uint32_t number;      /* Below pool_size. */
     struct arena task;    /* Cleared when the unit in hand is done. */
     struct arena scratch; /* Used only under ARENA_SCOPE. */
-    struct offer *offer;  /* The innermost that it is working on, or NULL. */
+    struct offer *offer;  /* The innermost that it is working on, or null. */
 };
 
 /* Makes a pool of at most THREADS threads, started when first needed, and returns

@@ -78,7 +78,7 @@ static bool lists_cpu(struct text controllers)
 uint32_t processors_quota(const char *membership, const char *mount)
 {
     char room[MAX_FILE_SIZE];
-    struct text unified = {0};
+    struct text unified = {};
     /* "NUMBER:CONTROLLERS:GROUP". Version 2 lists none, and has those that version 1 does not. */
     for (struct text rest = read_text(membership, room, sizeof room); rest.size;) {
         struct text line = text_take_field(&rest, '\n');

@@ -8,7 +8,7 @@
 
 #include "base/sort.h"
 
-#define RANGE_NONE UINT64_MAX
+constexpr uint64_t RANGE_NONE = UINT64_MAX;
 
 struct range {
     uint64_t start, end, value;
@@ -17,7 +17,7 @@ struct range {
 typedef VECTOR(struct range) range_vector;
 
 struct range_map {
-    const struct range *list; /* NULL once flat. */
+    const struct range *list; /* Null once flat. */
     const struct pair *flat;  /* Each value holds from its key up to the next key. */
     size_t count;
     size_t lookups;

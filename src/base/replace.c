@@ -21,7 +21,7 @@ static void make_folders(char *path)
 
 int replace_file(const char *path, struct text contents)
 {
-    AUTO_FREE char *real = realpath(path, NULL);
+    AUTO_FREE char *real = realpath(path, nullptr);
     path = real ?: path;
     AUTO_FREE char *folder = path_directory(path);
     AUTO_FREE char *temporary = string_format("%s/.addrsweep-XXXXXX", folder);

@@ -9,7 +9,7 @@ struct shared_arena shared_arena_create(const struct pool *pool)
 struct arena *shared_arena_start(const struct shared_arena *shared, const struct worker *worker)
 {
     /* It lives in its own first chunk, away from the cache lines of other threads. */
-    struct arena first = {0};
+    struct arena first = {};
     struct arena *arena = ARENA_ARRAY(&first, struct arena, 1);
     *arena = first;
     return shared->arenas[worker->number] = arena;
@@ -18,11 +18,11 @@ struct arena *shared_arena_start(const struct shared_arena *shared, const struct
 void shared_arena_destroy(struct shared_arena *shared)
 {
     for (uint32_t i = 0; i < shared->count; i++) {
-        struct arena last = shared->arenas[i] ? *shared->arenas[i] : (struct arena){0};
+        struct arena last = shared->arenas[i] ? *shared->arenas[i] : (struct arena){};
         arena_destroy(&last);
     }
     free(shared->arenas);
-    *shared = (struct shared_arena){0};
+    *shared = (struct shared_arena){};
 }
 
 size_t shared_arena_size(const struct shared_arena *shared)

@@ -5,7 +5,7 @@
 #include "base/pool.h"
 
 struct shared_arena {
-    struct arena **arenas; /* By worker; NULL until that one needs it. */
+    struct arena **arenas; /* By worker; null until that one needs it. */
     uint32_t count;
 };
 

@@ -39,4 +39,4 @@ static inline size_t search_records(const void *records, size_t count, size_t si
 }
 
 #define COUNT_AT_MOST(records, count, key) search_records(records, count, sizeof *(records), key)
-#define COUNT_BELOW(records, count, key) ((key) ? COUNT_AT_MOST(records, count, (key)-1) : 0)
+#define COUNT_BELOW(records, count, key) ((key) ? COUNT_AT_MOST(records, count, (key) - 1) : 0)

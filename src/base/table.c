@@ -27,7 +27,7 @@ static size_t wrap(const struct table *table, size_t position)
 static inline void *find(const struct table *table, uint64_t key, const struct text *text)
 {
     if (!table->entries)
-        return NULL;
+        return nullptr;
     for (size_t at = home_of(table, key);; at = wrap(table, at + 1)) {
         const struct table_entry entry = table->entries[at];
         if (!entry.value ||
@@ -38,7 +38,7 @@ static inline void *find(const struct table *table, uint64_t key, const struct t
 
 void *table_find(const struct table *table, uint64_t key)
 {
-    return find(table, key, NULL);
+    return find(table, key, nullptr);
 }
 
 void *table_find_text(const struct table *table, uint64_t hash, struct text text)
@@ -46,7 +46,7 @@ void *table_find_text(const struct table *table, uint64_t hash, struct text text
     return find(table, hash, &text);
 }
 
-/* Where VALUE is under KEY; or for NULL, where the next one goes. */
+/* Where VALUE is under KEY; or for null, where the next one goes. */
 static size_t position_of(const struct table *table, uint64_t key, const void *value)
 {
     size_t at = home_of(table, key);
@@ -66,13 +66,13 @@ void table_reserve(struct table *table, size_t count, struct arena *arena)
     table->entries = ARENA_ZEROS(arena, struct table_entry, (size_t)1 << table->bits);
     for (size_t i = 0; i < table_size(&old); i++)
         if (old.entries[i].value)
-            table->entries[position_of(table, old.entries[i].key, NULL)] = old.entries[i];
+            table->entries[position_of(table, old.entries[i].key, nullptr)] = old.entries[i];
 }
 
 void *table_add(struct table *table, uint64_t key, void *value, struct arena *arena)
 {
     table_reserve(table, ++table->count, arena);
-    table->entries[position_of(table, key, NULL)] = (struct table_entry){key, value};
+    table->entries[position_of(table, key, nullptr)] = (struct table_entry){key, value};
     return value;
 }
 
@@ -86,7 +86,7 @@ void table_remove(struct table *table, uint64_t key, const void *value)
             gap = at;
         }
     }
-    table->entries[gap].value = NULL;
+    table->entries[gap].value = nullptr;
     table->count--;
 }
 

@@ -14,13 +14,13 @@ struct table {
     size_t count;
 };
 
-/* The value of the number KEY, or NULL. */
+/* The value of the number KEY, or null. */
 void *table_find(const struct table *table, uint64_t key);
 
-/* The record with this TEXT that was added under HASH, or NULL. */
+/* The record with this TEXT that was added under HASH, or null. */
 void *table_find_text(const struct table *table, uint64_t hash, struct text text);
 
-/* Adds a VALUE that is not NULL under a number, or under the hash of its text. Returns VALUE. */
+/* Adds a VALUE that is not null under a number, or under the hash of its text. Returns VALUE. */
 void *table_add(struct table *table, uint64_t key, void *value, struct arena *arena);
 
 /* Undoes table_add, which must have been called. */
@@ -35,10 +35,7 @@ struct shared_table {
     struct table table;
 };
 
-#define SHARED_TABLE_INITIALIZER                                                                   \
-    {                                                                                              \
-        .lock = PTHREAD_MUTEX_INITIALIZER                                                          \
-    }
+#define SHARED_TABLE_INITIALIZER {.lock = PTHREAD_MUTEX_INITIALIZER}
 
 void *shared_table_find(struct shared_table *shared, uint64_t key);
 

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <isa-l/crc64.h>
+#include <stdckdint.h>
 #include <stdio.h>
 
 struct text text_basename(struct text path)
@@ -22,9 +23,9 @@ struct text text_take_word(struct text *text)
 
 struct text text_take_field(struct text *text, char separator)
 {
-    const char *end = text->size ? memchr(text->data, separator, text->size) : NULL;
+    const char *end = text->size ? memchr(text->data, separator, text->size) : nullptr;
     const struct text field = end ? text_between(text->data, end) : *text;
-    *text = text_after(*text, field.size + (end != NULL));
+    *text = text_after(*text, field.size + (end != nullptr));
     return field;
 }
 
@@ -44,8 +45,7 @@ bool text_take_digits(struct text *text, uint32_t base, uint64_t *value)
         const uint32_t digit = digit_values[(uint8_t)text->data[size]] - 1U;
         if (digit >= base)
             break;
-        if (__builtin_mul_overflow(number, base, &number) ||
-            __builtin_add_overflow(number, digit, &number))
+        if (ckd_mul(&number, number, base) || ckd_add(&number, number, digit))
             return false;
     }
     if (size == 0)

@@ -53,7 +53,7 @@ static inline bool text_equals(struct text a, struct text b)
     return a.size == b.size && text_starts_with(a, b);
 }
 
-/* Where PART, which is short and not empty, first occurs; or NULL. On a line of text,
+/* Where PART, which is short and not empty, first occurs; or null. On a line of text,
  * memmem takes longer to prepare than this takes to search. */
 static inline const char *text_find(struct text text, struct text part)
 {
@@ -63,13 +63,13 @@ static inline const char *text_find(struct text text, struct text part)
             return first;
         text = text_between(first + 1, text_end(text));
     }
-    return NULL;
+    return nullptr;
 }
 
-/* Where CHARACTER last occurs, or NULL. */
+/* Where CHARACTER last occurs, or null. */
 static inline const char *text_find_last(struct text text, char character)
 {
-    return text.size ? memrchr(text.data, character, text.size) : NULL;
+    return text.size ? memrchr(text.data, character, text.size) : nullptr;
 }
 
 static inline bool text_take(struct text *text, struct text prefix)

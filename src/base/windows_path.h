@@ -8,7 +8,7 @@ static inline bool is_either_slash(char character)
     return character == '/' || character == '\\';
 }
 
-/* Whether PATH, which may be NULL, starts with a drive or a server: C:\, C:/ or \\host. */
+/* Whether PATH, which may be null, starts with a drive or a server: C:\, C:/ or \\host. */
 static inline bool path_is_of_windows(const char *path)
 {
     return path && (((path[0] | 0x20) >= 'a' && (path[0] | 0x20) <= 'z' && path[1] == ':' &&

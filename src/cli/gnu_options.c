@@ -8,28 +8,28 @@
 static const char short_options[] = ":ab:Ce:fHhij:pRrsVv";
 
 static const struct option long_options[] = {
-    {"addresses", no_argument, NULL, 'a'},
-    {"basenames", no_argument, NULL, 's'},
-    {"demangle", optional_argument, NULL, 'C'},
-    {"exe", required_argument, NULL, 'e'},
-    {"functions", no_argument, NULL, 'f'},
-    {"help", no_argument, NULL, 'h'},
-    {"inlines", no_argument, NULL, 'i'},
-    {"no-recurse-limit", no_argument, NULL, 'r'},
-    {"no-recursion-limit", no_argument, NULL, 'r'},
-    {"pretty-print", no_argument, NULL, 'p'},
-    {"recurse-limit", no_argument, NULL, 'R'},
-    {"recursion-limit", no_argument, NULL, 'R'},
-    {"section", required_argument, NULL, 'j'},
-    {"target", required_argument, NULL, 'b'},
-    {"version", no_argument, NULL, 'v'},
-    {0},
+    {"addresses", no_argument, nullptr, 'a'},
+    {"basenames", no_argument, nullptr, 's'},
+    {"demangle", optional_argument, nullptr, 'C'},
+    {"exe", required_argument, nullptr, 'e'},
+    {"functions", no_argument, nullptr, 'f'},
+    {"help", no_argument, nullptr, 'h'},
+    {"inlines", no_argument, nullptr, 'i'},
+    {"no-recurse-limit", no_argument, nullptr, 'r'},
+    {"no-recursion-limit", no_argument, nullptr, 'r'},
+    {"pretty-print", no_argument, nullptr, 'p'},
+    {"recurse-limit", no_argument, nullptr, 'R'},
+    {"recursion-limit", no_argument, nullptr, 'R'},
+    {"section", required_argument, nullptr, 'j'},
+    {"target", required_argument, nullptr, 'b'},
+    {"version", no_argument, nullptr, 'v'},
+    {},
 };
 
 static enum demangling parse_demangling(const char *style)
 {
     static const char *const known[] = {"auto", "gnu-v3", "rust", "dlang"};
-    for (size_t i = 0; i < COUNT_OF(known); i++)
+    for (size_t i = 0; i < countof(known); i++)
         if (strcmp(style, known[i]) == 0)
             return DEMANGLE_FULL;
     if (strcmp(style, "none") != 0)
@@ -43,7 +43,8 @@ void options_parse_gnu(struct options *options, int argc, char **argv, struct ar
     options->space.executable = "a.out";
     expandargv(&argc, &argv);
     options->arguments = argv;
-    for (int option; (option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1;) {
+    for (int option;
+         (option = getopt_long(argc, argv, short_options, long_options, nullptr)) != -1;) {
         // clang-format off
         switch (option) {
         case 'a': style->addresses = true; break;

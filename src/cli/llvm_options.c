@@ -27,45 +27,45 @@ enum {
 static const char short_options[] = ":aCe:fhipsv";
 
 static const struct option long_options[] = {
-    {"addresses", no_argument, NULL, 'a'},
-    {"adjust-vma", required_argument, NULL, OPTION_ADJUST_VMA},
-    {"basenames", no_argument, NULL, 's'},
-    {"build-id", required_argument, NULL, OPTION_BUILD_ID},
-    {"cache-size", required_argument, NULL, OPTION_IGNORED},
-    {"color", optional_argument, NULL, OPTION_IGNORED},
-    {"debug-file-directory", required_argument, NULL, OPTION_DEBUG_DIRECTORY},
-    {"debuginfod", no_argument, NULL, OPTION_DEBUGINFOD},
-    {"default-arch", required_argument, NULL, OPTION_IGNORED},
-    {"demangle", optional_argument, NULL, 'C'},
-    {"dia", no_argument, NULL, OPTION_IGNORED},
-    {"disable-gsym", no_argument, NULL, OPTION_IGNORED},
-    {"dsym-hint", required_argument, NULL, OPTION_IGNORED},
-    {"dwp", required_argument, NULL, OPTION_DWP},
-    {"exe", required_argument, NULL, 'e'},
-    {"fallback-debug-path", required_argument, NULL, OPTION_DEBUG_DIRECTORY},
-    {"functions", optional_argument, NULL, OPTION_FUNCTIONS},
-    {"gsym-file-directory", required_argument, NULL, OPTION_IGNORED},
-    {"help", no_argument, NULL, 'h'},
-    {"inlines", no_argument, NULL, 'i'},
-    {"inlining", optional_argument, NULL, 'i'},
-    {"no-debuginfod", no_argument, NULL, OPTION_NO_DEBUGINFOD},
-    {"no-demangle", no_argument, NULL, OPTION_NO_DEMANGLE},
-    {"no-inlines", no_argument, NULL, OPTION_NO_INLINES},
-    {"no-untag-addresses", no_argument, NULL, OPTION_NO_UNTAG},
-    {"obj", required_argument, NULL, 'e'},
-    {"output-style", required_argument, NULL, OPTION_OUTPUT_STYLE},
-    {"pretty-print", no_argument, NULL, 'p'},
-    {"print-address", no_argument, NULL, 'a'},
-    {"relative-address", no_argument, NULL, OPTION_IGNORED}, /* ELF has no image base. */
-    {"relativenames", no_argument, NULL, OPTION_RELATIVE_NAMES},
-    {"untag-addresses", no_argument, NULL, OPTION_UNTAG},
-    {"use-symbol-table", optional_argument, NULL, OPTION_USE_SYMBOL_TABLE},
-    {"verbose", no_argument, NULL, OPTION_VERBOSE},
-    {"version", no_argument, NULL, 'v'},
-    {0},
+    {"addresses", no_argument, nullptr, 'a'},
+    {"adjust-vma", required_argument, nullptr, OPTION_ADJUST_VMA},
+    {"basenames", no_argument, nullptr, 's'},
+    {"build-id", required_argument, nullptr, OPTION_BUILD_ID},
+    {"cache-size", required_argument, nullptr, OPTION_IGNORED},
+    {"color", optional_argument, nullptr, OPTION_IGNORED},
+    {"debug-file-directory", required_argument, nullptr, OPTION_DEBUG_DIRECTORY},
+    {"debuginfod", no_argument, nullptr, OPTION_DEBUGINFOD},
+    {"default-arch", required_argument, nullptr, OPTION_IGNORED},
+    {"demangle", optional_argument, nullptr, 'C'},
+    {"dia", no_argument, nullptr, OPTION_IGNORED},
+    {"disable-gsym", no_argument, nullptr, OPTION_IGNORED},
+    {"dsym-hint", required_argument, nullptr, OPTION_IGNORED},
+    {"dwp", required_argument, nullptr, OPTION_DWP},
+    {"exe", required_argument, nullptr, 'e'},
+    {"fallback-debug-path", required_argument, nullptr, OPTION_DEBUG_DIRECTORY},
+    {"functions", optional_argument, nullptr, OPTION_FUNCTIONS},
+    {"gsym-file-directory", required_argument, nullptr, OPTION_IGNORED},
+    {"help", no_argument, nullptr, 'h'},
+    {"inlines", no_argument, nullptr, 'i'},
+    {"inlining", optional_argument, nullptr, 'i'},
+    {"no-debuginfod", no_argument, nullptr, OPTION_NO_DEBUGINFOD},
+    {"no-demangle", no_argument, nullptr, OPTION_NO_DEMANGLE},
+    {"no-inlines", no_argument, nullptr, OPTION_NO_INLINES},
+    {"no-untag-addresses", no_argument, nullptr, OPTION_NO_UNTAG},
+    {"obj", required_argument, nullptr, 'e'},
+    {"output-style", required_argument, nullptr, OPTION_OUTPUT_STYLE},
+    {"pretty-print", no_argument, nullptr, 'p'},
+    {"print-address", no_argument, nullptr, 'a'},
+    {"relative-address", no_argument, nullptr, OPTION_IGNORED}, /* ELF has no image base. */
+    {"relativenames", no_argument, nullptr, OPTION_RELATIVE_NAMES},
+    {"untag-addresses", no_argument, nullptr, OPTION_UNTAG},
+    {"use-symbol-table", optional_argument, nullptr, OPTION_USE_SYMBOL_TABLE},
+    {"verbose", no_argument, nullptr, OPTION_VERBOSE},
+    {"version", no_argument, nullptr, 'v'},
+    {},
 };
 
-/* Which of the NULL-ended CHOICES the option's value is; the first, if it has none. */
+/* Which of the null-ended CHOICES the option's value is; the first, if it has none. */
 static size_t choose(const char *option, const char *const *choices)
 {
     for (size_t i = 0; choices[i]; i++)
@@ -74,7 +74,7 @@ static size_t choose(const char *option, const char *const *choices)
     fatal_usage("'%s' is not a value of --%s", optarg, option);
 }
 
-#define CHOOSE(option, ...) choose(option, (const char *const[]){__VA_ARGS__, NULL})
+#define CHOOSE(option, ...) choose(option, (const char *const[]){__VA_ARGS__, nullptr})
 
 static bool is_on(const char *option)
 {
@@ -184,7 +184,8 @@ void options_parse_llvm(struct options *options, int argc, char **argv, struct a
     options->arguments = argv;
     for (int i = 1; i < argc; i++)
         argv[i] = modernise(argv[i]);
-    for (int option; (option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1;)
+    for (int option;
+         (option = getopt_long(argc, argv, short_options, long_options, nullptr)) != -1;)
         take_option(options, option, argv);
     while (optind < argc)
         VECTOR_PUSH(arena, &options->addresses, argv[optind++]);

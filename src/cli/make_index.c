@@ -21,12 +21,12 @@ struct indexer {
     struct table done; /* By build ID, or else by destination. */
 };
 
-/* For the caller to free; NULL if there is no telling. */
+/* For the caller to free; null if there is no telling. */
 static char *destination_of(struct indexer *indexer, const char *name, struct text id)
 {
     const char *output = indexer->options->output;
     if (!output) {
-        char *path = id.size ? index_cache_path(id) : NULL;
+        char *path = id.size ? index_cache_path(id) : nullptr;
         if (!path)
             message_error(&indexer->messages, "%s: %s; say where the index goes with --output",
                           name,
@@ -63,7 +63,7 @@ static bool may_replace(struct indexer *indexer, const char *path)
     const enum file_kind kind = file_stamp_at(path, &stamp);
     const bool may = !indexer->options->output || kind == FILE_ABSENT ||
                      (kind == FILE_REGULAR && stamp.size == 0) ||
-                     index_is_at(path, &(struct build_id){0});
+                     index_is_at(path, &(struct build_id){});
     if (!may)
         message_error(&indexer->messages, "%s: is not an index, so it is not replaced", path);
     return may;
@@ -73,7 +73,7 @@ static bool may_replace(struct indexer *indexer, const char *path)
 static bool write_index(struct indexer *indexer, struct module *module, const char *name,
                         const char *path)
 {
-    struct text index = {0};
+    struct text index = {};
     const char *problem = module_make_index(module, &index);
     if (!problem && is_fuller(path, module_facts(module)->build_id, index)) {
         message_warning(&indexer->messages, "%s: keeping %s, which has the code or the symbols too",
@@ -109,10 +109,10 @@ static void index_module(struct indexer *indexer, struct module *module, const c
 
 static struct opened open_by_build_id(struct indexer *indexer, struct text id)
 {
-    struct found found = {0};
+    struct found found = {};
     return search_by_id(&indexer->loader.finder, id, ARTIFACT_BINARY, &found)
                ? open_found(&indexer->loader, &found)
-               : (struct opened){0};
+               : (struct opened){};
 }
 
 /* An index of a debug file is the better for its binary's code. */
@@ -165,7 +165,7 @@ void make_index_run(const struct options *options, struct arena *arena)
         options, arena,
         .writes_to_folder =
             output && (text_ends_with(text_of(output), TEXT("/")) ||
-                       file_stamp_at(output, &(struct file_stamp){0}) == FILE_DIRECTORY)};
+                       file_stamp_at(output, &(struct file_stamp){}) == FILE_DIRECTORY)};
     if (output && !indexer.writes_to_folder && files->count > 1)
         fatal_usage("several indexes need a folder: --output=%s/", output);
 

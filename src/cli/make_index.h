@@ -3,4 +3,4 @@
 
 #include "cli/options.h"
 
-_Noreturn void make_index_run(const struct options *options, struct arena *arena);
+[[noreturn]] void make_index_run(const struct options *options, struct arena *arena);

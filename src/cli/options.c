@@ -91,7 +91,7 @@ struct finder options_finder(const struct options *options, struct messages *mes
         options->sysroot,
         options->package,
         messages,
-        roots.count ? store_create(roots.items, roots.count, worker) : NULL,
+        roots.count ? store_create(roots.items, roots.count, worker) : nullptr,
         .supplies_tried = (options->has_space ? SUPPLY_FILE : 0U) |
                           (paths->count ? SUPPLY_SYMBOLS : 0U) |
                           (options->sysroot ? SUPPLY_SYSROOT : 0U) |

@@ -43,10 +43,10 @@ options_parser options_parse_own, options_parse_gnu, options_parse_llvm;
 void options_parse(struct options *options, int argc, char **argv, struct arena *arena);
 
 /* Prints TEXT, such as the help, and exits. */
-_Noreturn void options_answer(const char *text);
+[[noreturn]] void options_answer(const char *text);
 
 /* Reports what getopt_long has just refused with the code RESULT, and exits. */
-_Noreturn void options_refuse(int result, const char *short_options, char *const *argv);
+[[noreturn]] void options_refuse(int result, const char *short_options, char *const *argv);
 
 /* Exits if a path that they name is not there. The MESSAGES must outlast it. */
 struct finder options_finder(const struct options *options, struct messages *messages,

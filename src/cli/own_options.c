@@ -40,49 +40,49 @@ enum {
 static const char short_options[] = ":aAb:Ce:fFij:kK::M:p:sSxV";
 
 static const struct option long_options[] = {
-    {"absolute", no_argument, NULL, 'A'},
-    {"addresses", no_argument, NULL, 'a'},
-    {"annotate", no_argument, NULL, OPTION_ANNOTATE},
-    {"basenames", no_argument, NULL, 's'},
-    {"build-id", required_argument, NULL, OPTION_BUILD_ID},
-    {"core", required_argument, NULL, OPTION_CORE},
-    {"debuginfo-path", required_argument, NULL, OPTION_DEBUGINFO_PATH},
-    {"demangle", optional_argument, NULL, 'C'},
-    {"dialect", required_argument, NULL, OPTION_DIALECT},
-    {"executable", required_argument, NULL, 'e'},
-    {"file-offsets", no_argument, NULL, OPTION_FILE_OFFSETS},
-    {"flags", no_argument, NULL, 'F'},
-    {"format", required_argument, NULL, OPTION_FORMAT},
-    {"functions", no_argument, NULL, 'f'},
-    {"help", no_argument, NULL, OPTION_HELP},
-    {"inlines", no_argument, NULL, 'i'},
-    {"input", required_argument, NULL, OPTION_INPUT},
-    {"jobs", required_argument, NULL, OPTION_JOBS},
-    {"kernel", no_argument, NULL, 'k'},
-    {"linux-process-map", required_argument, NULL, 'M'},
-    {"load-address", required_argument, NULL, OPTION_LOAD_ADDRESS},
-    {"make-index", no_argument, NULL, OPTION_MAKE_INDEX},
-    {"no-debuginfod", no_argument, NULL, OPTION_NO_DEBUGINFOD},
-    {"no-index", no_argument, NULL, OPTION_NO_INDEX},
-    {"offline-kernel", optional_argument, NULL, 'K'},
-    {"output", required_argument, NULL, OPTION_OUTPUT},
-    {"perf", no_argument, NULL, OPTION_PERF},
-    {"pid", required_argument, NULL, 'p'},
-    {"prefix-map", required_argument, NULL, OPTION_PREFIX_MAP},
-    {"pretty-print", no_argument, NULL, OPTION_PRETTY_PRINT},
-    {"relative", no_argument, NULL, OPTION_RELATIVE},
-    {"return-addresses", no_argument, NULL, OPTION_RETURN_ADDRESSES},
-    {"section", required_argument, NULL, 'j'},
-    {"source-lines", no_argument, NULL, OPTION_SOURCE_LINES},
-    {"stats", no_argument, NULL, OPTION_STATS},
-    {"strict", no_argument, NULL, OPTION_STRICT},
-    {"symbols", optional_argument, NULL, OPTION_SYMBOLS},
-    {"symbols-sections", no_argument, NULL, 'x'},
-    {"sysroot", required_argument, NULL, OPTION_SYSROOT},
-    {"target", required_argument, NULL, 'b'},
-    {"usage", no_argument, NULL, OPTION_USAGE},
-    {"version", no_argument, NULL, 'V'},
-    {0},
+    {"absolute", no_argument, nullptr, 'A'},
+    {"addresses", no_argument, nullptr, 'a'},
+    {"annotate", no_argument, nullptr, OPTION_ANNOTATE},
+    {"basenames", no_argument, nullptr, 's'},
+    {"build-id", required_argument, nullptr, OPTION_BUILD_ID},
+    {"core", required_argument, nullptr, OPTION_CORE},
+    {"debuginfo-path", required_argument, nullptr, OPTION_DEBUGINFO_PATH},
+    {"demangle", optional_argument, nullptr, 'C'},
+    {"dialect", required_argument, nullptr, OPTION_DIALECT},
+    {"executable", required_argument, nullptr, 'e'},
+    {"file-offsets", no_argument, nullptr, OPTION_FILE_OFFSETS},
+    {"flags", no_argument, nullptr, 'F'},
+    {"format", required_argument, nullptr, OPTION_FORMAT},
+    {"functions", no_argument, nullptr, 'f'},
+    {"help", no_argument, nullptr, OPTION_HELP},
+    {"inlines", no_argument, nullptr, 'i'},
+    {"input", required_argument, nullptr, OPTION_INPUT},
+    {"jobs", required_argument, nullptr, OPTION_JOBS},
+    {"kernel", no_argument, nullptr, 'k'},
+    {"linux-process-map", required_argument, nullptr, 'M'},
+    {"load-address", required_argument, nullptr, OPTION_LOAD_ADDRESS},
+    {"make-index", no_argument, nullptr, OPTION_MAKE_INDEX},
+    {"no-debuginfod", no_argument, nullptr, OPTION_NO_DEBUGINFOD},
+    {"no-index", no_argument, nullptr, OPTION_NO_INDEX},
+    {"offline-kernel", optional_argument, nullptr, 'K'},
+    {"output", required_argument, nullptr, OPTION_OUTPUT},
+    {"perf", no_argument, nullptr, OPTION_PERF},
+    {"pid", required_argument, nullptr, 'p'},
+    {"prefix-map", required_argument, nullptr, OPTION_PREFIX_MAP},
+    {"pretty-print", no_argument, nullptr, OPTION_PRETTY_PRINT},
+    {"relative", no_argument, nullptr, OPTION_RELATIVE},
+    {"return-addresses", no_argument, nullptr, OPTION_RETURN_ADDRESSES},
+    {"section", required_argument, nullptr, 'j'},
+    {"source-lines", no_argument, nullptr, OPTION_SOURCE_LINES},
+    {"stats", no_argument, nullptr, OPTION_STATS},
+    {"strict", no_argument, nullptr, OPTION_STRICT},
+    {"symbols", optional_argument, nullptr, OPTION_SYMBOLS},
+    {"symbols-sections", no_argument, nullptr, 'x'},
+    {"sysroot", required_argument, nullptr, OPTION_SYSROOT},
+    {"target", required_argument, nullptr, 'b'},
+    {"usage", no_argument, nullptr, OPTION_USAGE},
+    {"version", no_argument, nullptr, 'V'},
+    {},
 };
 
 /* What has been said, before it is put together. */
@@ -133,7 +133,7 @@ static void take_option(struct parse *parse, int option, char *const *argv)
     case 'F': style->eu.flags = true; break;
     case 'i': style->inlines = true; break;
     case 'j': options->rules.section = optarg; break;
-    case 'k': choose_space(options, SPACE_KERNEL, NULL); break;
+    case 'k': choose_space(options, SPACE_KERNEL, nullptr); break;
     case 'K': choose_space(options, SPACE_OFFLINE_KERNEL, optarg); break;
     case 'M': choose_space(options, SPACE_MAPS, optarg); break;
     case 'p': choose_space(options, SPACE_PROCESS, optarg); break;
@@ -195,7 +195,8 @@ static void check_combinations(const struct parse *parse)
         fatal_usage("-e does not go with -p, -M, -k or -K");
     if (parse->build_id && options->has_space)
         fatal_usage("--build-id takes the place of -e, --core, -p, -M, -k and -K");
-    const int meanings = (rules->section != NULL) + rules->has_load_address + rules->file_offsets;
+    const int meanings =
+        (rules->section != nullptr) + rules->has_load_address + rules->file_offsets;
     if (meanings > 1)
         fatal_usage("only one of -j, --load-address and --file-offsets may be given");
     if ((rules->has_load_address || rules->file_offsets) && kind != SPACE_FILE)
@@ -226,7 +227,7 @@ static void check_indexing(const struct parse *parse)
     if (parse->perf || parse->annotate || options->inputs.count ||
         options->space.kind != SPACE_FILE)
         fatal_usage("--make-index takes files or --build-id, and reads no addresses");
-    if ((options->addresses.count > 0) == (parse->build_id != NULL))
+    if ((options->addresses.count > 0) == (parse->build_id != nullptr))
         fatal_usage("--make-index needs either files or --build-id");
     if (options->output && (!*options->output || strcmp(options->output, "-") == 0))
         fatal_usage("--output needs the path of a file or a folder");
@@ -266,7 +267,8 @@ static void choose_output(const struct parse *parse)
 void options_parse_own(struct options *options, int argc, char **argv, struct arena *arena)
 {
     struct parse parse = {options, arena, .format = "eu"};
-    for (int option; (option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1;)
+    for (int option;
+         (option = getopt_long(argc, argv, short_options, long_options, nullptr)) != -1;)
         take_option(&parse, option, argv);
     while (optind < argc)
         VECTOR_PUSH(arena, &options->addresses, argv[optind++]);

@@ -55,9 +55,8 @@ static void end_any_rehearsal(const struct session *session)
 }
 
 /* Takes page faults off the path from each question to its answer. */
-static void warm(void *context, struct worker *worker)
+static void warm(void *, struct worker *)
 {
-    (void)context, (void)worker;
     memory_warm(CONVERSATION_MEMORY);
 }
 
@@ -78,7 +77,7 @@ static void end_batch(struct session *session, bool is_last)
     writer_print(&session->writer, batch);
     end_any_rehearsal(session);
     tally_add(&session->tally, batch);
-    const char *slow = session->suggests_index ? batch_slow_module(batch) : NULL;
+    const char *slow = session->suggests_index ? batch_slow_module(batch) : nullptr;
     if (slow) {
         session->suggests_index = false;
         message_warning(&session->messages,
@@ -102,9 +101,10 @@ static void read_arguments(struct session *session, const string_vector *address
         begin_batch(session);
         do {
             const struct text text = text_of(addresses->items[next++]);
-            session->reader->take(session->reader,
-                                  &(struct line){text, text, LINE_WHOLE, "<arguments>", next, NULL},
-                                  &session->batch);
+            session->reader->take(
+                session->reader,
+                &(struct line){text, text, LINE_WHOLE, "<arguments>", next, nullptr},
+                &session->batch);
         } while (next < addresses->count && batch_go_on(&session->batch));
         end_batch(session, is_last && next == addresses->count);
     }
@@ -144,7 +144,7 @@ static void check_paths(const struct options *options)
 
 static struct space *open_named(struct session *session, const struct space_spec *spec)
 {
-    char *problem = NULL;
+    char *problem = nullptr;
     struct space *space = space_open(&session->catalog, spec, &problem);
     if (!space)
         fatal("%s", problem);

@@ -14,4 +14,4 @@ struct session *session_create(const struct options *options);
 void session_read(struct session *session, const char *path, bool is_last);
 
 /* Answers all the input that the options name, and exits. */
-_Noreturn void session_run(struct session *session);
+[[noreturn]] void session_run(struct session *session);

@@ -61,7 +61,7 @@ HOT_INLINE bool compile_one(struct abbrev *abbrev, struct cursor *cursor, const 
         skip = 0;
     }
     *abbrev = (struct abbrev){
-        .steps = step_count ? arena_copy(home, steps, step_count * sizeof *steps) : NULL,
+        .steps = step_count ? arena_copy(home, steps, step_count * sizeof *steps) : nullptr,
         .source = (uint32_t)source,
         .tail = (uint16_t)skip,
         .step_count = (uint8_t)step_count,
@@ -75,7 +75,7 @@ const struct abbrev_table *abbrev_compile(struct cursor cursor, struct encoding 
 {
     ARENA_SCOPE(scratch);
     struct abbrev_table table = {.bytes = cursor, .encoding = encoding};
-    VECTOR(struct abbrev) in_order = {0};
+    VECTOR(struct abbrev) in_order = {};
     /* The last table of a section may lack its final zero. */
     while (cursor_left(&cursor)) {
         const uint64_t code = cursor_uleb(&cursor);
@@ -83,14 +83,14 @@ const struct abbrev_table *abbrev_compile(struct cursor cursor, struct encoding 
             break;
         struct abbrev abbrev;
         if (!compile_one(&abbrev, &cursor, table.bytes.next, encoding, home))
-            return NULL;
+            return nullptr;
         if (code == in_order.count + 1)
             VECTOR_PUSH(scratch, &in_order, abbrev);
         else if (!table_find(&table.disorder, code))
             table_add(&table.disorder, code, arena_copy(home, &abbrev, sizeof abbrev), home);
     }
     if (cursor.failed)
-        return NULL;
+        return nullptr;
     table.entries = VECTOR_COPY(home, &in_order);
     table.in_order = in_order.count;
     return arena_copy(home, &table, sizeof table);
@@ -102,7 +102,7 @@ HOT_INLINE bool skip_one(struct cursor *cursor)
     cursor_uleb(cursor);
     cursor_u8(cursor);
     bool leaves_unit = false;
-    for (struct attribute_spec spec; attribute_spec_read(&spec, cursor, (struct encoding){0});)
+    for (struct attribute_spec spec; attribute_spec_read(&spec, cursor, (struct encoding){});)
         leaves_unit |= spec.form == DW_FORM_ref_addr || spec.form == DW_FORM_indirect;
     return leaves_unit;
 }

@@ -58,7 +58,7 @@ struct abbrev_table {
     struct encoding encoding;
 };
 
-/* Compiles the table at CURSOR into HOME. Returns NULL if it is malformed. */
+/* Compiles the table at CURSOR into HOME. Returns null if it is malformed. */
 const struct abbrev_table *abbrev_compile(struct cursor cursor, struct encoding encoding,
                                           struct arena *home, struct arena *scratch);
 
@@ -68,7 +68,7 @@ struct cursor abbrev_search(struct cursor cursor, uint64_t code);
 /* Whether any table in a whole .debug_abbrev lets a DIE refer to another unit. */
 bool abbrev_any_leaves_unit(struct cursor cursor);
 
-/* NULL if there is no such code. */
+/* Null if there is no such code. */
 HOT_INLINE const struct abbrev *abbrev_find(const struct abbrev_table *table, uint64_t code)
 {
     if (__builtin_expect(code - 1 < table->in_order, true))

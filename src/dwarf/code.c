@@ -7,13 +7,13 @@ struct range_map code_map(const struct code *code, uint64_t tombstone_reach, str
         return range_map_of(ranges, count);
 
     ARENA_SCOPE(&worker->scratch);
-    range_vector suspects[FIT_NONE + 1] = {0};
+    range_vector suspects[FIT_NONE + 1] = {};
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         if (ranges[i].start == 0 || ranges[i].start > tombstone_reach) {
             ranges[kept++] = ranges[i];
         } else {
-            const enum code_fit fit = code->fit(code->context, ranges[i], NULL, worker);
+            const enum code_fit fit = code->fit(code->context, ranges[i], nullptr, worker);
             VECTOR_PUSH(&worker->scratch, &suspects[fit], ranges[i]);
         }
     }

@@ -46,7 +46,7 @@ struct cold_units cold_units_choose(struct unit_file *file, const struct range_m
 {
     const struct section *info = &file->sections->all[SECTION_INFO];
     if (info->size < LARGE_SECTION || info->packed.codec != CODEC_ZLIB)
-        return (struct cold_units){0};
+        return (struct cold_units){};
     ARENA_SCOPE(&worker->scratch);
     size_t candidates = 0, count = 0;
     struct pair *units = rank(file, aranges, &candidates, &worker->scratch);
@@ -74,7 +74,7 @@ struct shelf *cold_units_find(const struct cold_units *cold, const struct unit *
     return at < cold->count && cold->offsets[at] == unit->offset &&
                    cold->shelves[at].end <= unit->end
                ? &cold->shelves[at]
-               : NULL;
+               : nullptr;
 }
 
 void cold_unit_put_away(struct unit *unit, struct shelf *shelf, struct worker *worker)

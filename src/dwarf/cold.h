@@ -20,7 +20,7 @@ struct cold_units {
 struct cold_units cold_units_choose(struct unit_file *file, const struct range_map *aranges,
                                     struct worker *worker);
 
-/* The shelf for UNIT, or NULL if it is not cold. */
+/* The shelf for UNIT, or null if it is not cold. */
 struct shelf *cold_units_find(const struct cold_units *cold, const struct unit *unit);
 
 /* Puts UNIT on its SHELF, unless its DIEs are in use already. */

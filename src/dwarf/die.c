@@ -18,11 +18,11 @@ struct die die_at(struct die_ref ref)
 
 struct value die_value(struct die_ref ref, uint16_t name)
 {
-    struct die die = ref.unit ? die_at(ref) : (struct die){0};
+    struct die die = ref.unit ? die_at(ref) : (struct die){};
     for (struct attribute attribute; ref.unit && die_next(&die, &attribute);)
         if (attribute.name == name)
             return attribute.value;
-    return (struct value){0};
+    return (struct value){};
 }
 
 struct cursor die_expression(struct die_ref ref, uint16_t name)

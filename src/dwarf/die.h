@@ -6,7 +6,7 @@
 
 /* Where a DIE is. Its unit is open. */
 struct die_ref {
-    struct unit *unit; /* NULL for no DIE. */
+    struct unit *unit; /* Null for no DIE. */
     uint64_t offset;
 };
 

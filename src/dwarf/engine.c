@@ -22,7 +22,7 @@ struct engine {
     struct file_owner owner;
     struct unit_map map;
     struct name_pool *names;
-    struct variables variables; /* Its items are NULL until they are asked for. */
+    struct variables variables; /* Its items are null until they are asked for. */
     bool is_corrupt;            /* A compressed stream failed, so no answer can be trusted. */
 };
 
@@ -160,7 +160,7 @@ static struct locals locals(struct source *source, const struct frame *frame, st
         outer->locals = locals_read(outer->die, worker);
     /* These may be the first strings to come from the alternate file. */
     return finish(((struct engine *)source)->map.file->alternate) ? outer->locals
-                                                                  : (struct locals){0};
+                                                                  : (struct locals){};
 }
 
 /* All the units, while their variables are being read. */
@@ -172,11 +172,11 @@ struct census {
 static void collect_variables(void *context, size_t index, struct worker *worker)
 {
     const struct census *census = context;
-    const struct job job = job_for(census->engine, &(struct source_query){0}, worker);
+    const struct job job = job_for(census->engine, &(struct source_query){}, worker);
     struct unit *unit = census->engine->map.file->units.items[index].unit;
     if (unit_is_type(unit) || unit->root == unit->end || !unit_open(unit, worker))
         return;
-    struct split_search search = {0};
+    struct split_search search = {};
     if (unit->split_name && (unit = split_find(unit, &search, job.split_finder, worker)))
         job.split_finder->use(job.split_finder->context, &search, worker);
     if (unit)
@@ -188,14 +188,14 @@ static struct variables variables(struct source *source, struct worker *worker)
     struct engine *engine = (struct engine *)source;
     struct unit_file *file = engine->map.file;
     if (!engine->variables.items) {
-        const struct job job = job_for(engine, &(struct source_query){0}, worker);
+        const struct job job = job_for(engine, &(struct source_query){}, worker);
         unit_at(file, source->size - 1, worker);
         struct census census = {engine,
                                 ARENA_ZEROS(job.answers, variable_vector, file->units.count)};
         pool_for(worker, file->units.count, collect_variables, &census);
         engine->variables = variables_join(census.variables, file->units.count, &job);
     }
-    return finish(file) && finish(file->alternate) ? engine->variables : (struct variables){0};
+    return finish(file) && finish(file->alternate) ? engine->variables : (struct variables){};
 }
 
 static bool anticipate(struct source *source)
@@ -225,7 +225,7 @@ struct source *engine_create(const struct engine_input *input, const struct shar
     struct engine *engine = ARENA_NEW(
         arena, struct engine,
         {&methods, input->sections->all[SECTION_INFO].size, sections_backlog(input->sections)},
-        *input, {memory, ATOMIC_FLAG_INIT, {0}}, .names = name_pool_create(arena));
+        *input, {memory, ATOMIC_FLAG_INIT, {}}, .names = name_pool_create(arena));
     engine->map.code = input->code;
     engine->map.code.low = MAX(input->code.low, 1);
     engine->map.file = file_create(input->sections, &engine->owner, arena);

@@ -27,7 +27,7 @@
 
 struct engine_input {
     struct sections *sections;
-    struct sections *alternate; /* May be NULL. */
+    struct sections *alternate; /* May be null. */
     struct split_finder split_finder;
     struct code code; /* In the DWARF's addresses, */
     uint64_t bias;    /* which are the module's plus this. */

@@ -31,7 +31,7 @@ const char *file_await_string(const struct unit_file *file, const char *string)
 {
     for (; file && string; file = file->alternate)
         if (!sections_await_string(file->sections, string))
-            return NULL;
+            return nullptr;
     return string;
 }
 
@@ -55,5 +55,5 @@ const struct abbrev_table *file_abbrevs(struct unit_file *file, uint64_t offset,
     if (table)
         return shared_table_intern(&file->abbrevs, key, (void *)table, arena);
     file_damaged(file, SECTION_ABBREV, offset, "bad abbreviation");
-    return NULL;
+    return nullptr;
 }

@@ -23,7 +23,7 @@ struct unit_entry {
 struct unit_file {
     struct sections *sections;
     struct file_owner *owner;
-    struct unit_file *alternate; /* What dwz moved out; NULL if absent. */
+    struct unit_file *alternate; /* What dwz moved out; null if absent. */
 
     /* The offsets of the units that have a set in .debug_aranges, as sorted keys. */
     const struct pair *arange_sets;
@@ -56,11 +56,11 @@ bool file_read_indexed(const struct unit_file *file, enum section_id section, ui
                        uint64_t index, uint8_t size, uint64_t *entry);
 
 /* A STRING of FILE or of its alternate, for whoever must read it before the query is done.
- * NULL if it is NULL, or cannot be inflated. */
+ * Null if it is null, or cannot be inflated. */
 const char *file_await_string(const struct unit_file *file, const char *string);
 
 bool file_has_arange_set(const struct unit_file *file, uint64_t offset);
 
-/* The compiled table at OFFSET, which units may share; NULL if it is damaged. */
+/* The compiled table at OFFSET, which units may share; null if it is damaged. */
 const struct abbrev_table *file_abbrevs(struct unit_file *file, uint64_t offset,
                                         struct encoding encoding, struct worker *worker);

@@ -7,7 +7,7 @@
 enum { MAX_DEPTH = 4096, GNU_DISCRIMINATOR = 0x2136 };
 
 /* Stands for the scope of DIEs that are not this function's code: local types and functions. */
-#define FOREIGN UINT32_MAX
+constexpr uint32_t FOREIGN = UINT32_MAX;
 
 /* The function itself is scope 0, and its own parent. */
 struct scope {
@@ -17,7 +17,7 @@ struct scope {
 };
 
 struct inline_tree {
-    struct scope *scopes; /* NULL if damaged. */
+    struct scope *scopes; /* Null if damaged. */
     struct range_map map;
 };
 
@@ -43,14 +43,14 @@ static bool walk(struct die_ref function, scope_vector *scopes, struct range_col
             return unit_damaged(unit, offset, "bad DIE");
         struct extent extent;
         if (abbrev->role == ROLE_INLINED)
-            extent = (struct extent){0};
+            extent = (struct extent){};
         const uint64_t sibling = abbrev_pass(abbrev, table.encoding, &cursor, &extent);
 
         uint32_t scope = enclosing[depth];
         if (abbrev->role == ROLE_INLINED && scope != FOREIGN) {
             if (!ranges_collect(collector, unit, &extent, scopes->count))
                 return false;
-            VECTOR_PUSH(collector->arena, scopes, (struct scope){offset, scope, NULL});
+            VECTOR_PUSH(collector->arena, scopes, (struct scope){offset, scope, nullptr});
             scope = (uint32_t)scopes->count - 1;
         } else if (abbrev->role != ROLE_BLOCK && depth > 0) {
             scope = FOREIGN;
@@ -68,7 +68,7 @@ static struct inline_tree *read_tree(struct die_ref function, const struct job *
 {
     struct arena *scratch = &job->worker->scratch;
     ARENA_SCOPE(scratch);
-    scope_vector scopes = {0};
+    scope_vector scopes = {};
     VECTOR_PUSH(scratch, &scopes, (struct scope){.offset = function.offset});
     struct range_collector collector = {.code = job->code, .arena = scratch};
     if (!walk(function, &scopes, &collector))
@@ -94,7 +94,7 @@ void inlines_prepare(struct swept_function *function, size_t lookups, const stru
 static bool read_frame(struct frame *frame, struct die_ref ref, struct function_cache *cache,
                        const struct job *job)
 {
-    struct value origin = {0};
+    struct value origin = {};
     bool has_own_name = false;
     bool sound = true;
     struct die die = die_at(ref);
@@ -151,7 +151,7 @@ static const struct frame *frame_of(const struct swept_function *function, uint3
     struct outer_frame outer = {.frame.is_nested = index == 0 && function->is_nested,
                                 .die = {function->die.unit, scope->offset}};
     if (index > 0 && !(outer.frame.caller = frame_of(function, scope->parent, cache, job)))
-        return NULL;
+        return nullptr;
     if (read_frame(&outer.frame, outer.die, cache, job))
         scope->frame = arena_copy(job->answers, &outer, index ? sizeof outer.frame : sizeof outer);
     return scope->frame;
@@ -162,7 +162,7 @@ const struct frame *inlines_find(const struct swept_function *function, uint64_t
                                  const struct job *job)
 {
     if (!function->inlines->scopes)
-        return NULL;
+        return nullptr;
     const uint64_t found = range_map_find(&function->inlines->map, address, until);
     return frame_of(function, found == RANGE_NONE ? 0 : (uint32_t)found, cache, job);
 }

@@ -11,13 +11,13 @@
 struct outer_frame {
     struct frame frame;
     struct die_ref die;
-    struct locals locals; /* Its items are NULL until they are asked for. */
+    struct locals locals; /* Its items are null until they are asked for. */
 };
 
 /* Reads the calls in FUNCTION the first time, and prepares for so many LOOKUPS. */
 void inlines_prepare(struct swept_function *function, size_t lookups, const struct job *job);
 
-/* The innermost frame at ADDRESS, or NULL on damage. Lowers *UNTIL as range_map_find does. */
+/* The innermost frame at ADDRESS, or null on damage. Lowers *UNTIL as range_map_find does. */
 const struct frame *inlines_find(const struct swept_function *function, uint64_t address,
                                  uint64_t *until, struct function_cache *cache,
                                  const struct job *job);

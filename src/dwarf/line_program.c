@@ -18,7 +18,7 @@ struct entry {
 HOT_INLINE struct entry read_entry(const struct entry_table *table, struct cursor *cursor,
                                    struct encoding encoding)
 {
-    struct entry entry = {0};
+    struct entry entry = {};
     for (size_t i = 0; i < table->column_count; i++) {
         const struct value value = value_read(cursor, &table->columns[i], encoding);
         if (table->columns[i].name == DW_LNCT_path)
@@ -50,11 +50,11 @@ static struct entry_table read_table(struct cursor *header, size_t old_column_co
 {
     ARENA_SCOPE(scratch);
     struct entry_table table = {.columns = old_columns, .column_count = old_column_count};
-    VECTOR(const uint8_t *) entries = {0};
+    VECTOR(const uint8_t *) entries = {};
     const bool counted = encoding.version >= 5;
     const uint64_t count = counted ? read_columns(&table, header, encoding, home) : UINT64_MAX;
     if (!counted)
-        VECTOR_PUSH(scratch, &entries, NULL);
+        VECTOR_PUSH(scratch, &entries, nullptr);
 
     struct cursor cursor = *header;
     while (entries.count < count && !cursor.failed) {
@@ -76,7 +76,7 @@ static struct entry entry_at(const struct line_program *program, const struct en
                              uint64_t index)
 {
     if (index >= table->count || !table->entries[index])
-        return (struct entry){0};
+        return (struct entry){};
     struct cursor cursor = {table->entries[index], program->opcodes.end,
                             program->opcodes.big_endian, false};
     return read_entry(table, &cursor, program->encoding);
@@ -133,7 +133,7 @@ static bool read_header(struct line_program *program, struct worker *worker)
 
     struct arena *home = file_arena(program->unit->file, worker);
     program->directories = read_table(&header, 1, *encoding, home, &worker->scratch);
-    program->files = read_table(&header, COUNT_OF(old_columns), *encoding, home, &worker->scratch);
+    program->files = read_table(&header, countof(old_columns), *encoding, home, &worker->scratch);
     program->decoded = ARENA_ZEROS(home, typeof(*program->decoded), program->files.count);
     return !header.failed && (program->directories.count == 0 ||
                               find_directory(program, 0, &program->first_directory, home));

@@ -9,7 +9,7 @@
 struct entry_table {
     const struct attribute_spec *columns;
     size_t column_count;
-    const uint8_t **entries; /* The first is NULL before DWARF 5, which counts from 1. */
+    const uint8_t **entries; /* The first is null before DWARF 5, which counts from 1. */
     size_t count;
 };
 
@@ -32,13 +32,13 @@ struct line_program {
 /* The program of UNIT, whose root has been read; an empty one if it has none. */
 const struct line_program *line_program_of(struct unit *unit, struct worker *worker);
 
-/* File number INDEX, if line_program_file has found it before; else NULL. */
+/* File number INDEX, if line_program_file has found it before; else null. */
 static inline struct source_file *line_program_decoded_file(const struct line_program *program,
                                                             uint64_t index)
 {
-    return index < program->files.count ? program->decoded[index] : NULL;
+    return index < program->files.count ? program->decoded[index] : nullptr;
 }
 
-/* Finds file number INDEX of UNIT, or NULL if there is none. Returns false on damage. */
+/* Finds file number INDEX of UNIT, or null if there is none. Returns false on damage. */
 bool line_program_file(struct unit *unit, uint64_t index, struct source_file **file,
                        struct worker *worker);

@@ -130,7 +130,7 @@ void line_skim(const struct line_skimmer *skimmer, struct line_machine *machine)
 {
     const uint8_t *bytes = machine->cursor.next;
     const size_t size = MIN(cursor_left(&machine->cursor), SKIM_SIZE);
-    uint64_t sums_at_last[IS_UNUSUAL] = {0};
+    uint64_t sums_at_last[IS_UNUSUAL] = {};
     uint64_t sums = 0, shift = 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < size; i++) {

@@ -55,7 +55,7 @@ static void end_sequence(struct indexer *indexer, uint64_t end)
                                 indexer->sequences.count};
     if (code_add_range(indexer->code, range, &indexer->ranges, indexer->arena))
         VECTOR_PUSH(indexer->arena, &indexer->sequences,
-                    (struct sequence){end, first, indexer->marks.count - first, NULL});
+                    (struct sequence){end, first, indexer->marks.count - first, nullptr});
     else
         indexer->marks.count = first;
     indexer->state = BETWEEN_SEQUENCES;
@@ -140,7 +140,7 @@ static bool build(struct line_index *index, struct arena *home, const struct job
     struct indexer indexer = {.code = job->code, .arena = scratch};
     const bool skims = index->unit->file->sections->all[SECTION_LINE].size >= FEW_LINES;
     if (!run_program(&indexer, index->program,
-                     skims ? line_skimmer_for(index->program, job->answers) : NULL))
+                     skims ? line_skimmer_for(index->program, job->answers) : nullptr))
         return file_damaged(index->unit->file, SECTION_LINE, index->unit->stmt_list.number,
                             "bad line program");
     index->marks = VECTOR_COPY(home, &indexer.marks);
@@ -156,7 +156,7 @@ bool lines_collect_ranges(struct range_collector *collector, struct unit *unit, 
 {
     const struct line_program *program = line_program_of(unit, worker);
     struct indexer indexer = {.code = collector->code, .arena = collector->arena};
-    if (program->damaged || (program->opcodes.next && !run_program(&indexer, program, NULL)))
+    if (program->damaged || (program->opcodes.next && !run_program(&indexer, program, nullptr)))
         return file_damaged(unit->file, SECTION_LINE, unit->stmt_list.number, "bad line program");
     for (size_t i = 0; i < indexer.ranges.count; i++) {
         indexer.ranges.items[i].value = value;
@@ -205,7 +205,7 @@ struct line_index *line_index_create(struct unit *unit, const struct job *job)
     const struct line_program *program = line_program_of(unit, job->worker);
     struct line_index *index =
         ARENA_NEW(job->memory, struct line_index, .unit = unit, .program = program);
-    return program->damaged || (program->opcodes.next && !build_or_share(index, job)) ? NULL
+    return program->damaged || (program->opcodes.next && !build_or_share(index, job)) ? nullptr
                                                                                       : index;
 }
 
@@ -230,7 +230,7 @@ static uint64_t distance_to(const struct line_index *index, const struct sequenc
     uint64_t nearest = (1ULL << 33) - 1;
     for (bool more = declaration.line; more && nearest && machine.row.address < end;
          more = line_machine_step(&machine)) {
-        struct source_file *file = NULL;
+        struct source_file *file = nullptr;
         line_program_file(index->unit, machine.row.file, &file, worker);
         nearest = MIN(nearest, (uint64_t)(file != declaration.file) << 32 |
                                    (machine.row.line - declaration.line));
@@ -264,12 +264,12 @@ static const struct sequence *choose_at_zero(const struct line_index *index, str
                                              const struct job *job)
 {
     const struct place declaration = declaration_of(function.die, job);
-    const struct sequence *best = NULL;
+    const struct sequence *best = nullptr;
     uint64_t best_distance = UINT64_MAX;
     for (const struct sequence *next = index->first_at_zero; next; next = next->duplicate) {
         if (next->end < function.end)
             continue;
-        struct swept_function *last = NULL;
+        struct swept_function *last = nullptr;
         uint64_t until = UINT64_MAX;
         sweep_find(sweep, next->end - 1, &last, &until, job);
         const uint64_t distance = (uint64_t)(!last || until != next->end) << 33 |
@@ -293,7 +293,7 @@ struct contest line_index_settle_zero(struct line_index *index, struct sweep *sw
     const struct function_at_zero function = sweep_at_zero(sweep, job);
     const struct code *code = job->code;
     struct contest contest = CONTEST_START;
-    index->live_at_zero = NULL;
+    index->live_at_zero = nullptr;
     if (function.die.unit) {
         index->live_at_zero = choose_at_zero(index, sweep, function, job);
         const uint64_t end = index->live_at_zero ? index->live_at_zero->end : function.end;
@@ -302,7 +302,7 @@ struct contest line_index_settle_zero(struct line_index *index, struct sweep *sw
         /* As in assembly, there is only the extent to go by. */
         for (const struct sequence *next = index->first_at_zero; next; next = next->duplicate) {
             const struct range range = {0, next->end, (uint64_t)(next - index->sequences)};
-            contest_enter(&contest, range, code->fit(code->context, range, NULL, job->worker));
+            contest_enter(&contest, range, code->fit(code->context, range, nullptr, job->worker));
         }
         if (contest_is_won(&contest))
             index->live_at_zero = &index->sequences[contest.best.value];
@@ -360,7 +360,7 @@ void line_index_locate(struct line_index *index, struct die_ref function,
     for (size_t done = 0, span = 0; done < count; done += span) {
         uint64_t until = UINT64_MAX;
         const uint64_t found = job_find(job, &index->map, waiting[done].key, &until);
-        const struct sequence *sequence = NULL;
+        const struct sequence *sequence = nullptr;
         if (found != RANGE_NONE) {
             sequence = &index->sequences[found];
             if (sequence->duplicate && function.unit)

@@ -12,7 +12,7 @@
 bool lines_collect_ranges(struct range_collector *collector, struct unit *unit, uint64_t value,
                           struct worker *worker);
 
-/* Indexes the program of UNIT. Returns NULL if it is damaged. */
+/* Indexes the program of UNIT. Returns null if it is damaged. */
 struct line_index *line_index_create(struct unit *unit, const struct job *job);
 
 /* Whether several sequences describe the same code, because the linker merged equal

@@ -18,7 +18,7 @@ static struct maybe constant(struct value value)
     return (struct maybe){is_constant, value.number};
 }
 
-/* An attribute, with the unit that gives it its meaning; absent if that is NULL. */
+/* An attribute, with the unit that gives it its meaning; absent if that is null. */
 struct inherited {
     struct unit *unit;
     struct value value;
@@ -30,13 +30,13 @@ static struct inherited inherit(struct die_ref die, uint16_t name, struct worker
     for (struct attribute attribute; origin_chain_next(&chain, &attribute, worker);)
         if (attribute.name == name)
             return (struct inherited){chain.at.unit, attribute.value};
-    return (struct inherited){0};
+    return (struct inherited){};
 }
 
 static struct die_ref type_of(struct die_ref die, struct worker *worker)
 {
     const struct inherited link = inherit(die, DW_AT_type, worker);
-    struct die_ref type = {0};
+    struct die_ref type = {};
     if (link.unit)
         die_follow(link.unit, link.value, &type, worker);
     return type;
@@ -45,7 +45,7 @@ static struct die_ref type_of(struct die_ref die, struct worker *worker)
 static const char *name_of(struct die_ref die, struct worker *worker)
 {
     const struct inherited found = inherit(die, DW_AT_name, worker);
-    const char *name = NULL;
+    const char *name = nullptr;
     if (found.unit)
         unit_string(found.unit, found.value, &name, file_arena(found.unit->file, worker));
     return name;
@@ -77,7 +77,7 @@ static bool walk_next(struct tree_walk *walk)
         const struct abbrev *abbrev = abbrev_find(unit->abbrevs, code);
         if (!abbrev)
             break;
-        abbrev_pass(abbrev, unit->encoding, &walk->cursor, &(struct extent){0});
+        abbrev_pass(abbrev, unit->encoding, &walk->cursor, &(struct extent){});
         walk->tag = die_at(walk->at).tag;
         walk->depth = walk->next_depth;
         walk->next_depth += abbrev->has_children;
@@ -122,12 +122,12 @@ static struct maybe size_of(struct die_ref type, struct worker *worker)
             count *= element_count(type);
             break;
         case DW_TAG_subroutine_type:
-            return (struct maybe){0};
+            return (struct maybe){};
         default:
             break;
         }
     }
-    return (struct maybe){0};
+    return (struct maybe){};
 }
 
 static struct maybe frame_offset_of(struct die_ref variable, struct die_ref function)
@@ -164,13 +164,13 @@ static struct local describe_local(struct die_ref variable, struct die_ref owner
 struct locals locals_read(struct die_ref function, struct worker *worker)
 {
     ARENA_SCOPE(&worker->scratch);
-    VECTOR(struct local) locals = {0};
-    VECTOR(struct die_ref) owners = {0}; /* For each depth, the function or call that it is in. */
+    VECTOR(struct local) locals = {};
+    VECTOR(struct die_ref) owners = {}; /* For each depth, the function or call that it is in. */
     VECTOR_PUSH(&worker->scratch, &owners, function);
     for (struct tree_walk walk = walk_start(function); walk_next(&walk);) {
         struct die_ref owner = owners.items[walk.depth];
         if (walk.tag == DW_TAG_subprogram && walk.depth > 0)
-            owner = (struct die_ref){0};
+            owner = (struct die_ref){};
         else if (walk.tag == DW_TAG_inlined_subroutine && owner.unit)
             owner = walk.at;
         owners.count = walk.depth + 1;

@@ -14,9 +14,9 @@ enum {
 };
 
 struct unit_index {
-    struct line_index *lines; /* NULL if the unit is damaged. */
+    struct line_index *lines; /* Null if the unit is damaged. */
     bool needs_functions;
-    struct sweep *sweep; /* NULL unless it does. */
+    struct sweep *sweep; /* Null unless it does. */
     struct function_cache functions;
     struct unit *split;
     struct split_search split_search;
@@ -54,7 +54,7 @@ static void choose_body(struct unit_index *index, struct unit *unit, const struc
         if (line_index_starts_at_zero(index->lines))
             index->zero = line_index_settle_zero(index->lines, index->sweep, job);
     } else {
-        *index = (struct unit_index){0};
+        *index = (struct unit_index){};
     }
 }
 
@@ -69,7 +69,7 @@ struct locator {
     const struct unit_index *index;
     struct location *locations;
     struct function_cache *functions;
-    pthread_mutex_t *function_locks; /* NULL unless other threads are in the unit too. */
+    pthread_mutex_t *function_locks; /* Null unless other threads are in the unit too. */
     const struct job *job;
 };
 
@@ -81,7 +81,7 @@ static void locate_frames(const struct locator *locator, struct swept_function *
     if (locks)
         pthread_mutex_lock(&locks[lock]);
     inlines_prepare(function, count, locator->job);
-    const struct frame *frame = NULL;
+    const struct frame *frame = nullptr;
     uint64_t until = 0;
     for (size_t i = 0; i < count; i++) {
         if (waiting[i].key >= until) {
@@ -104,7 +104,7 @@ static void locate_by_function(const struct locator *locator, const struct pair 
     const struct unit_index *index = locator->index;
     const struct job *job = locator->job;
     for (size_t span = 0; count > 0; waiting += span, count -= span) {
-        struct swept_function *function = NULL;
+        struct swept_function *function = nullptr;
         uint64_t until = UINT64_MAX;
         const bool sound = sweep_find(index->sweep, waiting->key, &function, &until, job);
         span = pairs_below(waiting, count, until);
@@ -113,7 +113,7 @@ static void locate_by_function(const struct locator *locator, const struct pair 
         if (function && job->detail != DETAIL_LINES)
             locate_frames(locator, function, waiting, span);
         if (line_index_has_duplicates(index->lines))
-            line_index_locate(index->lines, function ? function->die : (struct die_ref){0}, waiting,
+            line_index_locate(index->lines, function ? function->die : (struct die_ref){}, waiting,
                               span, locator->locations, job);
     }
 }
@@ -124,7 +124,7 @@ static void locate(const struct locator *locator, const struct pair *waiting, si
     if (index->sweep)
         locate_by_function(locator, waiting, count);
     if (!line_index_has_duplicates(index->lines))
-        line_index_locate(index->lines, (struct die_ref){0}, waiting, count, locator->locations,
+        line_index_locate(index->lines, (struct die_ref){}, waiting, count, locator->locations,
                           locator->job);
 }
 
@@ -178,7 +178,7 @@ static struct unit_index *prepare(struct unit *unit, const struct job *job)
 struct unit *locate_body(struct unit *unit, const struct job *job)
 {
     const struct unit_index *index = prepare(unit, job);
-    return !index->sweep ? NULL : unit->split_name ? index->split : unit;
+    return !index->sweep ? nullptr : unit->split_name ? index->split : unit;
 }
 
 struct contest locate_claim_to_zero(struct unit *unit, const struct job *job)
@@ -191,7 +191,7 @@ void locate_in_unit(struct unit *unit, const struct pair *waiting, size_t count,
                     struct location *locations, const struct job *job)
 {
     struct unit_index *index = prepare(unit, job);
-    const struct locator locator = {index, locations, &index->functions, NULL, job};
+    const struct locator locator = {index, locations, &index->functions, nullptr, job};
     if (!index->lines)
         mark_damaged(waiting, count, locations);
     else if (count < (size_t)FEW_SLICES * SLICE_SIZE)

@@ -9,7 +9,7 @@
 void locate_in_unit(struct unit *unit, const struct pair *waiting, size_t count,
                     struct location *locations, const struct job *job);
 
-/* The open unit that has the DIEs of UNIT, which is itself unless it is split; or NULL. */
+/* The open unit that has the DIEs of UNIT, which is itself unless it is split; or null. */
 struct unit *locate_body(struct unit *unit, const struct job *job);
 
 /* How much of the code at address 0 UNIT would answer for, and how well that fits. */

@@ -8,7 +8,7 @@ enum { SHARD_COUNT = 32, LANGUAGE_C17 = 0x2c, LANGUAGE_C23 = 0x3e };
 
 struct name_pool {
     struct {
-        _Alignas(CACHE_LINE) struct shared_table names;
+        alignas(CACHE_LINE) struct shared_table names;
     } shards[SHARD_COUNT];
 };
 
@@ -23,20 +23,20 @@ struct name_pool *name_pool_create(struct arena *arena)
 
 static struct name *name_create(const char *text, const struct job *job)
 {
-    return text ? ARENA_NEW(job->answers, struct name, .text = text) : NULL;
+    return text ? ARENA_NEW(job->answers, struct name, .text = text) : nullptr;
 }
 
-/* NULL if it cannot be. Whether it can has to be known while the DIEs are still there. */
+/* Null if it cannot be. Whether it can has to be known while the DIEs are still there. */
 static const char *demangled(const struct unit_file *file, const char *text, const struct job *job)
 {
     if (job->wording.demangling == DEMANGLE_NONE || !file_await_string(file, text))
-        return NULL;
+        return nullptr;
     ARENA_SCOPE(&job->worker->scratch);
     struct buffer out = {.arena = &job->worker->scratch};
     VECTOR_RESERVE(out.arena, &out, (size_t)KIB);
     return demangle(&out, text, job->wording.demangling)
                ? arena_text(job->answers, buffer_text(&out)).data
-               : NULL;
+               : nullptr;
 }
 
 /* By address, not by content: linkers merge equal strings, and they may not be inflated yet. */
@@ -61,7 +61,7 @@ struct description {
 static bool describe(struct description *found, struct die_ref die, bool whole,
                      const struct job *job)
 {
-    *found = (struct description){0};
+    *found = (struct description){};
     bool sound = true;
     struct origin_chain chain = origin_chain_start(die);
     for (struct attribute attribute; sound && origin_chain_next(&chain, &attribute, job->worker);) {
@@ -139,20 +139,20 @@ const struct function *function_cache_get(struct function_cache *cache, struct d
     const bool whole = job->detail >= DETAIL_DECLARATIONS;
     struct description found;
     if (!describe(&found, die, whole, job))
-        return NULL;
+        return nullptr;
     struct function *function =
         ARENA_NEW(job->answers, struct function,
                   .name = found.linkage_name ? intern(cache->unit->file, found.linkage_name, job)
                                              : name_create(found.plain_name, job),
-                  .has_linkage_name = found.linkage_name != NULL,
+                  .has_linkage_name = found.linkage_name != nullptr,
                   .is_mangled_language = is_mangled_language(cache->unit->language),
-                  .plain_name = whole ? name_create(found.plain_name, job) : NULL,
+                  .plain_name = whole ? name_create(found.plain_name, job) : nullptr,
                   .declaration = found.declaration);
     /* In a name of its own: another unit may describe the same function in other words. */
     const char *qualified = needs_qualifying(function, cache->unit->file, job)
                                 ? qualify(die, &cache->outlines, job)
-                                : NULL;
-    function->is_qualified = qualified != NULL;
+                                : nullptr;
+    function->is_qualified = qualified != nullptr;
     if (qualified)
         function->name =
             ARENA_NEW(job->answers, struct name, function->name->text, .readable = qualified);

@@ -16,7 +16,7 @@ struct function_cache {
     struct outlines outlines;
 };
 
-/* The function at DIE, which has no name if that is no DIE. NULL on damage. */
+/* The function at DIE, which has no name if that is no DIE. Null on damage. */
 const struct function *function_cache_get(struct function_cache *cache, struct die_ref die,
                                           const struct job *job);
 

@@ -1,6 +1,6 @@
 #include "dwarf/outline.h"
 
-#define NO_PARENT UINT32_MAX
+constexpr uint32_t NO_PARENT = UINT32_MAX;
 
 /* A DIE with children. */
 struct node {
@@ -34,7 +34,7 @@ static struct outline *read_outline(struct die_ref top, struct arena *memory)
     while (cursor_left(&cursor)) {
         const uint64_t offset = unit_offset_of(unit, &cursor);
         const uint64_t code = cursor_uleb(&cursor);
-        const struct abbrev *abbrev = code ? abbrev_find(&table, code) : NULL;
+        const struct abbrev *abbrev = code ? abbrev_find(&table, code) : nullptr;
         if (!abbrev && (code || open == NO_PARENT))
             break;
         if (!abbrev) {
@@ -49,23 +49,23 @@ static struct outline *read_outline(struct die_ref top, struct arena *memory)
         if (!abbrev->has_children || offset == top.offset)
             continue;
         const bool jumps = sibling && unit_jump(unit, &cursor, sibling);
-        VECTOR_PUSH(
-            memory, &outline->nodes,
-            (struct node){offset, jumps ? unit->offset + sibling : unit->end, open, jumps, NULL});
+        VECTOR_PUSH(memory, &outline->nodes,
+                    (struct node){offset, jumps ? unit->offset + sibling : unit->end, open, jumps,
+                                  nullptr});
         open = jumps ? open : (uint32_t)outline->nodes.count - 1;
         is_bare = !jumps;
     }
     return outline;
 }
 
-/* The innermost node that OFFSET is below, or NULL. */
+/* The innermost node that OFFSET is below, or null. */
 static struct node *find_node(const struct outline *outline, uint64_t offset)
 {
     struct node *nodes = outline->nodes.items;
     uint32_t at = (uint32_t)COUNT_BELOW(nodes, outline->nodes.count, offset) - 1;
     while (at != NO_PARENT && nodes[at].end <= offset)
         at = nodes[at].parent;
-    return at == NO_PARENT ? NULL : &nodes[at];
+    return at == NO_PARENT ? nullptr : &nodes[at];
 }
 
 struct die_ref outline_parent(struct outlines *outlines, struct die_ref die, struct arena *memory)
@@ -75,7 +75,7 @@ struct die_ref outline_parent(struct outlines *outlines, struct die_ref die, str
         table_find(&outlines->by_unit, key)
             ?: table_add(&outlines->by_unit, key,
                          read_outline((struct die_ref){die.unit, die.unit->root}, memory), memory);
-    struct die_ref parent = {0};
+    struct die_ref parent = {};
     for (struct node *node; outline && (node = find_node(outline, die.offset));
          outline = node->inside) {
         parent = (struct die_ref){die.unit, node->offset};

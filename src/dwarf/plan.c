@@ -74,7 +74,8 @@ static void offer(struct plan *plan, const struct unit *unit, bool yields, struc
     for (uint64_t start = range.start, end = 0; start < range.end; start = end) {
         end = range.end;
         const uint64_t listed = range_map_find(&plan->map->aranges, start, &end);
-        const uint64_t *offered = listed == RANGE_NONE ? table_find(&plan->offered, start) : NULL;
+        const uint64_t *offered =
+            listed == RANGE_NONE ? table_find(&plan->offered, start) : nullptr;
         if (listed == RANGE_NONE ? !offered || *offered < end : !yields && listed > unit->offset)
             VECTOR_PUSH(arena, spans, (struct pair){start, end});
         if (listed == RANGE_NONE && !offered)
@@ -146,7 +147,7 @@ struct unit *plan_next(struct plan *plan, span_vector *spans, struct worker *wor
     struct unit *unit = unit_at(plan->map->file, plan_position(plan), worker);
     plan->position = unit ? unit->end : UINT64_MAX;
     if (!unit)
-        return NULL;
+        return nullptr;
     take_spans(plan, unit, spans, &worker->task);
     if (plan->scan != SCAN_NONE)
         scan_root(plan, unit, spans, worker);

@@ -64,7 +64,7 @@ void plan_start(struct plan *plan, struct worker *worker);
 /* The offset of the next unit; UINT64_MAX if there is none to come. */
 uint64_t plan_position(const struct plan *plan);
 
-/* Moves on by one unit, and returns it, or NULL after the last. Adds its SPANS, perhaps none, in
+/* Moves on by one unit, and returns it, or null after the last. Adds its SPANS, perhaps none, in
  * the task arena. They are of indexes of addresses, and do not overlap. */
 struct unit *plan_next(struct plan *plan, span_vector *spans, struct worker *worker);
 
@@ -79,7 +79,7 @@ static inline bool plan_has_more(const struct plan *plan)
 size_t plan_list_waiting(const struct plan *plan, const struct unit *unit, const span_vector *spans,
                          struct pair *waiting);
 
-/* Once plan_next has returned NULL. */
+/* Once plan_next has returned null. */
 void plan_end(struct plan *plan, struct worker *worker);
 
 /* Whether the address at INDEX went to no unit, but might have were the file sound. */

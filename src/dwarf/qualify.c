@@ -82,7 +82,7 @@ const char *qualify(struct die_ref function, struct outlines *outlines, const st
     struct scope scopes[MAX_SCOPES];
     scopes[0] = read_scope(function, job->worker);
     if (!scopes[0].name || is_complete(scopes[0].name))
-        return NULL;
+        return nullptr;
     size_t count = 1;
     struct die_ref inner = scopes[0].declaration;
     for (size_t steps = 1; steps < MAX_SCOPES; steps++) {

@@ -7,5 +7,5 @@
 #include "dwarf/job.h"
 #include "dwarf/outline.h"
 
-/* In the module's memory; NULL if FUNCTION has no name, or one that is complete as it is. */
+/* In the module's memory; null if FUNCTION has no name, or one that is complete as it is. */
 const char *qualify(struct die_ref function, struct outlines *outlines, const struct job *job);

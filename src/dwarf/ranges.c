@@ -150,7 +150,7 @@ static bool read_arange_set(struct arange_set *set, struct cursor *section)
 void ranges_collect_aranges(struct range_collector *collector, struct unit_file *file,
                             struct arena *home)
 {
-    VECTOR(struct arange_set) sets = {0};
+    VECTOR(struct arange_set) sets = {};
     struct cursor section = sections_read_from(file->sections, SECTION_ARANGES, 0);
     const size_t size = cursor_left(&section);
     while (cursor_left(&section)) {

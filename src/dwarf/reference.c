@@ -6,7 +6,7 @@
 bool die_follow(struct unit *unit, struct value value, struct die_ref *target,
                 struct worker *worker)
 {
-    *target = (struct die_ref){0};
+    *target = (struct die_ref){};
     struct unit_file *file = unit->file;
     switch (value.form) {
     case DW_FORM_ref1 ... DW_FORM_ref_udata:
@@ -20,7 +20,7 @@ bool die_follow(struct unit *unit, struct value value, struct die_ref *target,
         file = file->alternate;
         break;
     default:
-        file = NULL;
+        file = nullptr;
     }
     if (!file)
         return true;
@@ -45,10 +45,10 @@ struct origin_chain origin_chain_start(struct die_ref die)
 static bool follow_link(struct origin_chain *chain, struct worker *worker)
 {
     const struct die_ref from = chain->at;
-    const struct value link = chain->stops_here    ? (struct value){0}
+    const struct value link = chain->stops_here    ? (struct value){}
                               : chain->origin.form ? chain->origin
                                                    : chain->specification;
-    chain->origin = chain->specification = (struct value){0};
+    chain->origin = chain->specification = (struct value){};
     if (die_failed(&chain->die))
         return unit_damaged(from.unit, from.offset, "bad DIE");
     if (!die_follow(from.unit, link, &chain->at, worker))

@@ -36,7 +36,7 @@ static bool read_root(struct unit *unit, struct arena *arena)
     set_default_bases(unit);
 
     /* These may depend on bases that come after them. */
-    struct value directory = {0}, split_name = {0}, entry_pc = {0};
+    struct value directory = {}, split_name = {}, entry_pc = {};
     for (struct attribute attribute; die_next(&die, &attribute);) {
         const struct value value = attribute.value;
         switch (attribute.name) {

@@ -80,7 +80,7 @@ static uint64_t unwrap(struct sections *package, uint64_t offset, uint64_t size,
     return offset;
 }
 
-/* The .dwo file that went into a package, or NULL if it did not. */
+/* The .dwo file that went into a package, or null if it did not. */
 static struct sections *unpack(const struct unit_file *package, uint64_t id, struct arena *arena)
 {
     struct sections *whole = package->sections;
@@ -88,7 +88,7 @@ static struct sections *unpack(const struct unit_file *package, uint64_t id, str
     bool sound = read_index(&index, whole);
     const uint64_t row = sound ? find_row(&index, id) : 0;
     if (sound && row == 0)
-        return NULL;
+        return nullptr;
 
     struct sections *view = sections_create(whole->path, whole->big_endian, arena);
     sections_add_part(view, whole, SECTION_STR, 0, whole->all[SECTION_STR].size);
@@ -105,7 +105,7 @@ static struct sections *unpack(const struct unit_file *package, uint64_t id, str
     }
     if (!sound)
         file_damaged(package, SECTION_CU_INDEX, 0, "bad index");
-    return sound ? view : NULL;
+    return sound ? view : nullptr;
 }
 
 static struct unit *find_in(struct sections *sections, struct unit *skeleton, struct worker *worker)
@@ -114,14 +114,14 @@ static struct unit *find_in(struct sections *sections, struct unit *skeleton, st
     struct unit_file *file = file_create(sections, skeleton->file->owner, arena);
     if (sections->all[SECTION_CU_INDEX].size &&
         !(file->sections = unpack(file, skeleton->id, arena)))
-        return NULL;
+        return nullptr;
     for (struct unit *unit = unit_at(file, 0, worker); unit;
          unit = unit_at(file, unit->end, worker)) {
         unit->skeleton = skeleton;
         if (!unit_is_type(unit) && unit_open(unit, worker) && unit->id == skeleton->id)
             return unit;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool was_rejected(const struct split_search *search, const struct sections *sections)
@@ -136,10 +136,10 @@ struct unit *split_find(struct unit *skeleton, struct split_search *search,
                         const struct split_finder *finder, struct worker *worker)
 {
     if (!retry_is_due(search->retry))
-        return NULL;
+        return nullptr;
     search->directory = file_await_string(skeleton->file, skeleton->directory);
     search->name = file_await_string(skeleton->file, skeleton->split_name) ?: "";
-    search->progress = (struct split_progress){0};
+    search->progress = (struct split_progress){};
 
     const double started = clock_seconds();
     for (struct sections *sections; (sections = finder->next(finder->context, search, worker));) {
@@ -151,5 +151,5 @@ struct unit *split_find(struct unit *skeleton, struct split_search *search,
         VECTOR_PUSH(file_arena(skeleton->file, worker), &search->rejected, sections);
     }
     search->retry = retry_after(started);
-    return NULL;
+    return nullptr;
 }

@@ -7,7 +7,7 @@
 
 /* One skeleton's search for its split unit. */
 struct split_search {
-    const char *directory, *name; /* As the skeleton gives them; the first may be NULL. */
+    const char *directory, *name; /* As the skeleton gives them; the first may be null. */
     struct retry retry;
     VECTOR(const struct sections *) rejected;
 
@@ -20,7 +20,7 @@ struct split_search {
 
 /* Any thread may call these. */
 struct split_finder {
-    /* Returns the finished sections of the next file that may hold the unit, or NULL. Being
+    /* Returns the finished sections of the next file that may hold the unit, or null. Being
      * asked again tells it that the last one did not. */
     struct sections *(*next)(void *context, struct split_search *search, struct worker *worker);
     /* Says that answers are about to come from the file that the search ended in. */
@@ -28,7 +28,7 @@ struct split_finder {
     void *context;
 };
 
-/* The open split unit of SKELETON, or NULL. SEARCH starts zeroed. If it is passed in again after
+/* The open split unit of SKELETON, or null. SEARCH starts zeroed. If it is passed in again after
  * a failure, nothing is done until it is time to retry. */
 struct unit *split_find(struct unit *skeleton, struct split_search *search,
                         const struct split_finder *finder, struct worker *worker);

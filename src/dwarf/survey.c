@@ -119,7 +119,7 @@ static void add_owned(stretch_vector *owned, const struct stretch *stretch, cons
 {
     for (uint64_t start = stretch->start, end = 0; start < stretch->end; start = end) {
         end = stretch->end + job->bias;
-        const uint64_t owner = unit_map_owner(map, start + job->bias, &end, &(bool){0});
+        const uint64_t owner = unit_map_owner(map, start + job->bias, &end, &(bool){});
         end -= job->bias;
         const size_t first = COUNT_AT_MOST(stretch->runs, stretch->count, start) - 1;
         if (owner == unit->offset)
@@ -140,9 +140,9 @@ static struct survey join(const struct surveying *surveying, const struct unit_m
         order[i] = (struct pair){surveying->units.items[i].unit->offset, i};
     sort_pairs(order, count, scratch);
 
-    struct survey survey = {0};
+    struct survey survey = {};
     variable_vector *variables = ARENA_ARRAY(scratch, variable_vector, count);
-    stretch_vector owned = {0};
+    stretch_vector owned = {};
     for (size_t i = 0; i < count; i++) {
         const struct unit_survey *found = &surveying->units.items[order[i].value];
         variables[i] = found->variables;

@@ -75,7 +75,7 @@ HOT_INLINE bool walk(struct pass *pass, struct unit *unit, uint64_t offset, bool
 
         struct extent extent;
         if (abbrev->role == ROLE_FUNCTION)
-            extent = (struct extent){0};
+            extent = (struct extent){};
         const uint64_t sibling = abbrev_pass(abbrev, table.encoding, &cursor, &extent);
         if (abbrev->role == ROLE_FUNCTION) {
             if (!note_function(pass, (struct die_ref){unit, offset}, &extent,
@@ -125,12 +125,12 @@ static bool walk_put_off(struct pass *pass, const offset_vector *offsets)
 static bool walk_imports(struct pass *pass)
 {
     struct sweep *sweep = pass->sweep;
-    struct table seen = {0};
+    struct table seen = {};
     table_add(&seen, sweep->unit->offset, sweep->unit, pass->collector.arena);
     for (size_t i = 0; i < sweep->imports.count; i++) {
         const struct die_ref import = sweep->imports.items[i];
         const struct value link = die_value(import, DW_AT_import);
-        struct die_ref target = {0};
+        struct die_ref target = {};
         if (link.form == DW_FORM_ref_addr &&
             !die_follow(import.unit, link, &target, pass->job->worker))
             return false;
@@ -189,7 +189,7 @@ static bool sweep_stage(struct sweep *sweep, enum stage stage, const struct job 
 bool sweep_find(struct sweep *sweep, uint64_t address, struct swept_function **function,
                 uint64_t *until, const struct job *job)
 {
-    *function = NULL;
+    *function = nullptr;
     for (enum stage stage = 0; stage < STAGE_COUNT && !*function; stage++) {
         if (stage == sweep->stages_done) {
             if (!sweep->damaged && !sweep_stage(sweep, stage, job))
@@ -207,7 +207,7 @@ bool sweep_find(struct sweep *sweep, uint64_t address, struct swept_function **f
 
 struct function_at_zero sweep_at_zero(struct sweep *sweep, const struct job *job)
 {
-    sweep_find(sweep, 0, &(struct swept_function *){0}, &(uint64_t){UINT64_MAX}, job);
+    sweep_find(sweep, 0, &(struct swept_function *){}, &(uint64_t){UINT64_MAX}, job);
     return sweep->at_zero;
 }
 
@@ -216,7 +216,7 @@ void sweep_prepare(struct sweep *sweep, const struct pair *waiting, size_t count
 {
     for (size_t done = 0; done < count && sweep->stages_done < STAGE_COUNT;) {
         uint64_t until = UINT64_MAX;
-        sweep_find(sweep, waiting[done].key, &(struct swept_function *){0}, &until, job);
+        sweep_find(sweep, waiting[done].key, &(struct swept_function *){}, &until, job);
         done += pairs_below(waiting + done, count - done, until);
     }
     for (enum stage stage = 0; stage < sweep->stages_done; stage++)

@@ -14,13 +14,13 @@
 struct swept_function {
     struct die_ref die;
     bool is_nested;
-    struct inline_tree *inlines; /* See inlines.h; NULL until an address lands here. */
+    struct inline_tree *inlines; /* See inlines.h; null until an address lands here. */
 };
 
 /* See code_map for TOMBSTONE_REACH. */
 struct sweep *sweep_create(struct unit *unit, uint64_t tombstone_reach, const struct job *job);
 
-/* Finds the first live function that covers ADDRESS, or NULL, and lowers *UNTIL as
+/* Finds the first live function that covers ADDRESS, or null, and lowers *UNTIL as
  * range_map_find does. *FUNCTION is valid until the next call. Returns false on damage. */
 bool sweep_find(struct sweep *sweep, uint64_t address, struct swept_function **function,
                 uint64_t *until, const struct job *job);

@@ -112,7 +112,7 @@ static void end_visit(struct progress *progress, struct visit *visit)
 {
     LOCK_SCOPE(&progress->lock);
     TAILQ_REMOVE(&progress->visits, visit, link);
-    *visit = (struct visit){0};
+    *visit = (struct visit){};
 }
 
 static void work(void *context, struct worker *worker)
@@ -123,7 +123,7 @@ static void work(void *context, struct worker *worker)
     job.worker = worker;
     job.answers = file_arena(tour->plan->map->file, worker);
     job.memory = tour->is_consuming ? &worker->task : job.answers;
-    for (struct visit visit = {0};; end_visit(progress, &visit)) {
+    for (struct visit visit = {};; end_visit(progress, &visit)) {
         /* Inflating is the longest job, so every thread but one puts it first. */
         if (worker != tour->job.worker)
             sections_work_ahead(progress->sections);
@@ -134,7 +134,7 @@ static void work(void *context, struct worker *worker)
         tour->visit(tour->context, visit.unit, &visit.spans, &job);
         progress->units_swept += is_new && visit.unit->index;
         if (tour->is_consuming)
-            visit.unit->index = NULL;
+            visit.unit->index = nullptr;
         struct shelf *shelf = cold_units_find(&progress->cold, visit.unit);
         if (shelf)
             cold_unit_put_away(visit.unit, shelf, worker);

@@ -47,7 +47,7 @@ bool unit_string(const struct unit *unit, struct value value, const char **strin
 {
     const struct unit_file *file = unit->file;
     uint64_t offset = value.number;
-    *string = NULL;
+    *string = nullptr;
     switch (value.form) {
     case 0:
         return true;

@@ -32,7 +32,7 @@ struct unit {
 
     /* From UNIT_OPEN. */
     const struct abbrev_table *abbrevs;
-    struct shelf *shelf; /* NULL unless it is cold: see cold.h. */
+    struct shelf *shelf; /* Null unless it is cold: see cold.h. */
 
     _Atomic(struct line_program *) program; /* See line_program.h. */
     const struct line_program *program_with_defined_files;
@@ -73,7 +73,7 @@ bool unit_indexed_address(const struct unit *unit, uint64_t index, uint64_t *add
 bool value_is_address(struct value value);
 bool unit_address(const struct unit *unit, struct value value, uint64_t *address);
 
-/* Sets *STRING, to NULL if VALUE is absent or in a missing alternate file. A string
+/* Sets *STRING, to null if VALUE is absent or in a missing alternate file. A string
  * inside the DIE is copied to ARENA, since .debug_info may not stay. */
 bool unit_string(const struct unit *unit, struct value value, const char **string,
                  struct arena *arena);

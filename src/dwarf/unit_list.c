@@ -65,7 +65,7 @@ static void add_unit(struct unit_file *file, struct arena *arena)
 struct unit *unit_at(struct unit_file *file, uint64_t offset, struct worker *worker)
 {
     if (offset >= file->sections->all[SECTION_INFO].size)
-        return NULL;
+        return nullptr;
     LOCK_SCOPE(&file->units_lock);
     while (file->units_end <= offset)
         add_unit(file, file_arena(file, worker));

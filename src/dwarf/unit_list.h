@@ -3,6 +3,6 @@
 
 #include "dwarf/unit.h"
 
-/* The unit that holds OFFSET of .debug_info; NULL past the last. It may be one
+/* The unit that holds OFFSET of .debug_info; null past the last. It may be one
  * whose header is damaged, which then fails to open. */
 struct unit *unit_at(struct unit_file *file, uint64_t offset, struct worker *worker);

@@ -40,7 +40,7 @@ void variables_collect(variable_vector *variables, struct unit *unit, const stru
         }
         const uint64_t sibling = abbrev_pass(abbrev, table.encoding, &cursor, &extent);
         const uint64_t address = abbrev->role == ROLE_VARIABLE ? address_of(die) : 0;
-        const struct place place = address ? declaration_of(die, job) : (struct place){0};
+        const struct place place = address ? declaration_of(die, job) : (struct place){};
         if (place.file && place.line)
             VECTOR_PUSH(job->answers, variables, (struct variable){address - job->bias, place});
 
@@ -55,7 +55,7 @@ struct variables variables_join(const variable_vector *units, size_t count, cons
 {
     struct arena *scratch = &job->worker->scratch;
     ARENA_SCOPE(scratch);
-    VECTOR(struct pair) order = {0};
+    VECTOR(struct pair) order = {};
     for (uint64_t unit = 0; unit < count; unit++)
         for (size_t i = 0; i < units[unit].count; i++)
             VECTOR_PUSH(scratch, &order,

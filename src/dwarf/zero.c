@@ -30,7 +30,7 @@ struct range zero_find_owner(struct unit_file *file, const struct job *job)
 {
     struct worker *worker = job->worker;
     const struct code *code = job->code;
-    VECTOR(struct unit *) claimants = {0};
+    VECTOR(struct unit *) claimants = {};
     const struct range none = {UINT64_MAX, UINT64_MAX, RANGE_NONE};
     struct lowest lowest = {none, none};
     for (struct unit *unit = unit_at(file, 0, worker); unit;
@@ -44,7 +44,7 @@ struct range zero_find_owner(struct unit_file *file, const struct job *job)
             if (range.start > 0)
                 note_range(&lowest, range);
             else
-                may_fit = may_fit || code->fit(code->context, range, NULL, worker) != FIT_NONE;
+                may_fit = may_fit || code->fit(code->context, range, nullptr, worker) != FIT_NONE;
         }
         if (may_fit)
             VECTOR_PUSH(job->memory, &claimants, unit);
@@ -57,5 +57,5 @@ struct range zero_find_owner(struct unit_file *file, const struct job *job)
         if (own.fit <= FIT_NAME || !is_overlapped(&lowest, range))
             contest_enter(&contest, range, own.fit);
     }
-    return contest_is_won(&contest) ? contest.best : (struct range){0};
+    return contest_is_won(&contest) ? contest.best : (struct range){};
 }

@@ -24,9 +24,8 @@ static struct {
     struct guard *free;
 } guards = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static void on_bus_error(int number, siginfo_t *signal_info, void *machine)
+static void on_bus_error(int number, siginfo_t *signal_info, void *)
 {
-    (void)machine;
     const int error = errno;
     const uintptr_t address = (uintptr_t)signal_info->si_addr;
     const uintptr_t page = address - address % (uintptr_t)getpagesize();
@@ -54,7 +53,7 @@ static void on_bus_error(int number, siginfo_t *signal_info, void *machine)
 void guard_install(void)
 {
     sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
-              NULL);
+              nullptr);
 }
 
 struct guard *guard_add(struct text mapping)

@@ -19,7 +19,7 @@ static void describe(struct image *image, Elf *elf, const char *path, const stru
 {
     *image = (struct image){.path = xstrdup(path), .elf = elf, .wrapper = wrapper};
     gelf_getehdr(elf, &image->header);
-    const void *id = NULL;
+    const void *id = nullptr;
     const ssize_t size = dwelf_elf_gnu_build_id(elf, &id);
     if (size > 0)
         image->build_id = (struct text){xmemdup(id, (size_t)size, (size_t)size), (size_t)size};
@@ -40,7 +40,7 @@ bool image_wrap(struct image *image, struct wrapper wrapper, struct text bytes,
     char *copy = xmemdup(bytes.data, bytes.size, bytes.size);
     elf_version(EV_CURRENT);
     Elf *elf = elf_memory(copy, bytes.size);
-    if (gelf_getehdr(elf, &(GElf_Ehdr){0})) {
+    if (gelf_getehdr(elf, &(GElf_Ehdr){})) {
         describe(image, elf, origin->path, origin, wrapper);
         return true;
     }
@@ -51,30 +51,30 @@ bool image_wrap(struct image *image, struct wrapper wrapper, struct text bytes,
 
 void image_borrow(struct image *image, Elf *elf, const char *path, const struct origin *origin)
 {
-    describe(image, elf_begin(-1, ELF_C_READ, elf), path, origin, (struct wrapper){0});
+    describe(image, elf_begin(-1, ELF_C_READ, elf), path, origin, (struct wrapper){});
 }
 
 static const char *map(struct image *image, int descriptor, const struct origin *origin,
                        Elf_Cmd how)
 {
-    *image = (struct image){0};
+    *image = (struct image){};
     elf_version(EV_CURRENT);
     const bool maps = guard_count() < MAX_MAPPED_FILES;
     errno = 0;
-    Elf *elf = elf_begin(descriptor, maps ? how : ELF_C_READ, NULL);
-    const bool is_elf = gelf_getehdr(elf, &(GElf_Ehdr){0});
+    Elf *elf = elf_begin(descriptor, maps ? how : ELF_C_READ, nullptr);
+    const bool is_elf = gelf_getehdr(elf, &(GElf_Ehdr){});
     /* Without its descriptor, libelf has the bytes only if it could map them, or has read them. */
-    const bool has_bytes =
-        is_elf && elf_cntl(elf, maps ? ELF_C_FDDONE : ELF_C_FDREAD) == 0 && elf_rawfile(elf, NULL);
+    const bool has_bytes = is_elf && elf_cntl(elf, maps ? ELF_C_FDDONE : ELF_C_FDREAD) == 0 &&
+                           elf_rawfile(elf, nullptr);
     if (!has_bytes) {
         if (errno == ENOMEM)
             fatal("%s: out of memory", origin->path);
         elf_end(elf);
         return is_elf ? "cannot be mapped into memory" : "not a valid ELF file";
     }
-    describe(image, elf, origin->path, origin, (struct wrapper){0});
+    describe(image, elf, origin->path, origin, (struct wrapper){});
     image->is_mapped = maps && how == ELF_C_READ_MMAP;
-    return NULL;
+    return nullptr;
 }
 
 const char *image_map(struct image *image, int descriptor, const struct origin *origin)
@@ -89,9 +89,9 @@ const char *image_map_copy(struct image *image, int descriptor, const struct ori
 
 const char *image_open(struct image *image, const char *path)
 {
-    *image = (struct image){0};
-    struct origin origin = {path, {0}};
-    const char *problem = NULL;
+    *image = (struct image){};
+    struct origin origin = {path, {}};
+    const char *problem = nullptr;
     const int descriptor = file_open(path, &origin.stamp, &problem);
     if (descriptor < 0)
         return problem;
@@ -105,7 +105,7 @@ void image_close(struct image *image)
     if (!image->elf)
         return;
     watch_destroy(image->watch);
-    char *copy = image->wrapper.contents ? elf_rawfile(image->elf, NULL) : NULL;
+    char *copy = image->wrapper.contents ? elf_rawfile(image->elf, nullptr) : nullptr;
     elf_end(image->elf);
     free(copy);
     if (image->wrapper.contents)
@@ -113,7 +113,7 @@ void image_close(struct image *image)
     free(image->wrapper.contents);
     free((char *)image->build_id.data);
     free(image->path);
-    *image = (struct image){0};
+    *image = (struct image){};
 }
 
 struct text image_bytes(const struct image *image)
@@ -162,7 +162,7 @@ bool image_section_at(const struct image *image, size_t index, struct image_sect
 
 bool image_find_section(const struct image *image, const char *name, struct image_section *section)
 {
-    for (*section = (struct image_section){0}; image_next_section(image, section);)
+    for (*section = (struct image_section){}; image_next_section(image, section);)
         if (strcmp(section->name, name) == 0)
             return true;
     return false;
@@ -178,7 +178,7 @@ struct text image_section_bytes(const struct image *image, const char *name)
 {
     struct image_section section;
     const Elf_Data *data =
-        image_find_section(image, name, &section) ? elf_rawdata(section.handle, NULL) : NULL;
+        image_find_section(image, name, &section) ? elf_rawdata(section.handle, nullptr) : nullptr;
     return data && data->d_buf ? (struct text){data->d_buf, data->d_size} : TEXT("");
 }
 
@@ -198,7 +198,7 @@ static uint64_t page_of(const GElf_Phdr *segment)
 uint64_t image_first_page(const struct image *image)
 {
     GElf_Phdr segment;
-    return image_next_segment(image, &(size_t){0}, &segment) ? page_of(&segment) : 0;
+    return image_next_segment(image, &(size_t){}, &segment) ? page_of(&segment) : 0;
 }
 
 void image_extent(const struct image *image, uint64_t *start, uint64_t *end)
@@ -211,7 +211,7 @@ void image_extent(const struct image *image, uint64_t *start, uint64_t *end)
         *end = MAX(*end, segment.p_vaddr + segment.p_memsz);
     }
     const bool needs_sections = *end == 0 && image->header.e_type != ET_REL;
-    for (struct image_section section = {0};
+    for (struct image_section section = {};
          needs_sections && image_next_section(image, &section);) {
         if (section.header.sh_flags & SHF_ALLOC) {
             *start = MIN(*start, section.header.sh_addr & ~(uint64_t)IN_PAGE);

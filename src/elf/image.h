@@ -25,7 +25,7 @@ struct wrapper {
 
 struct image {
     char *path;
-    Elf *elf; /* NULL if there is no image, as when it is zeroed. */
+    Elf *elf; /* Null if there is no image, as when it is zeroed. */
     GElf_Ehdr header;
     struct text build_id; /* A copy, in bytes; empty if there is none. */
     struct watch *watch;
@@ -35,7 +35,7 @@ struct image {
 };
 
 /* Maps the file behind DESCRIPTOR, which is not needed afterwards.
- * Returns NULL, or why it is not a plain ELF file. */
+ * Returns null, or why it is not a plain ELF file. */
 const char *image_map(struct image *image, int descriptor, const struct origin *origin);
 
 /* The same, as a copy that can be written to. */

@@ -4,7 +4,6 @@
 #include "base/cursor.h"
 #include "base/memory.h"
 
-#include <assert.h>
 #include <isa-l/igzip_lib.h>
 #include <sys/param.h>
 #include <zstd.h>
@@ -49,7 +48,7 @@ void inflater_destroy(struct inflater *inflater)
 static size_t used_size(const struct inflater *inflater)
 {
     static_assert(sizeof *inflater - offsetof(struct inflater, zlib.tmp_out_buffer) <
-                      sizeof inflater->zlib.tmp_out_buffer + _Alignof(struct inflater),
+                      sizeof inflater->zlib.tmp_out_buffer + alignof(struct inflater),
                   "the window comes last");
     return offsetof(struct inflater, zlib.tmp_out_buffer) + (size_t)inflater->zlib.tmp_out_valid;
 }
@@ -194,7 +193,7 @@ struct inflater *inflater_create_at(const struct packed *packed, uint64_t start)
     inflater->checksum = CHECKSUM_UNKNOWN;
     if (inflater->zstd)
         return inflater;
-    uint8_t window[INFLATER_WINDOW] = {0};
+    uint8_t window[INFLATER_WINDOW] = {};
     begin_deflate(inflater);
     isal_inflate_set_dict(&inflater->zlib, window, sizeof window);
     if (start % 8) {

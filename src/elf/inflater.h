@@ -23,7 +23,7 @@ static inline ssize_t inflater_read(struct inflater *inflater, uint8_t *output, 
 /* Whether all has been read, and has passed its checksum. */
 static inline bool inflater_finish(struct inflater *inflater)
 {
-    return inflater_read(inflater, &(uint8_t){0}, 1) == 0;
+    return inflater_read(inflater, &(uint8_t){}, 1) == 0;
 }
 
 /* How many bytes of input will not be read again. */

@@ -30,18 +30,18 @@ static const char *read_elf_header(struct packed *packed, struct cursor *cursor,
     if (type != ELFCOMPRESS_ZLIB && type != ELFCOMPRESS_ZSTD)
         return "unknown compression";
     packed->codec = type == ELFCOMPRESS_ZLIB ? CODEC_ZLIB : CODEC_ZSTD;
-    return NULL;
+    return nullptr;
 }
 
 const char *packed_read(struct packed *packed, Elf *elf, Elf_Scn *section, const char *name)
 {
     GElf_Shdr header;
-    const Elf_Data *data = elf_rawdata(section, NULL);
+    const Elf_Data *data = elf_rawdata(section, nullptr);
     if (!data || !data->d_buf || !gelf_getshdr(section, &header))
         return "lies outside the file";
     const uint8_t *bytes = data->d_buf;
     struct cursor cursor = {bytes, bytes + data->d_size,
-                            .big_endian = elf_getident(elf, NULL)[EI_DATA] == ELFDATA2MSB};
+                            .big_endian = elf_getident(elf, nullptr)[EI_DATA] == ELFDATA2MSB};
     *packed = (struct packed){.inflated_size = data->d_size};
 
     if (header.sh_flags & SHF_COMPRESSED) {
@@ -60,5 +60,5 @@ const char *packed_read(struct packed *packed, Elf *elf, Elf_Scn *section, const
         return "short compression header";
     if (packed->inflated_size > inflated_size_limit(packed))
         return "claims to inflate past the limit";
-    return NULL;
+    return nullptr;
 }

@@ -16,5 +16,5 @@ struct packed {
 };
 
 /* Reads either kind of compression header, the ELF one or that of .zdebug sections.
- * Returns NULL, or what is wrong with the section. */
+ * Returns null, or what is wrong with the section. */
 const char *packed_read(struct packed *packed, Elf *elf, Elf_Scn *section, const char *name);

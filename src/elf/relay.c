@@ -21,7 +21,7 @@ struct piece {
     STAILQ_ENTRY(piece) link;
     size_t size;
     uint32_t checksum;
-    struct checkpoint *checkpoint; /* After it; may be NULL. */
+    struct checkpoint *checkpoint; /* After it; may be null. */
     uint8_t bytes[];
 };
 
@@ -47,7 +47,7 @@ struct relay {
     size_t consumed;
     uint64_t written;
     bool expects_saves;
-    struct checkpoint *checkpoint; /* That of the last piece that it has used; may be NULL. */
+    struct checkpoint *checkpoint; /* That of the last piece that it has used; may be null. */
 
     STAILQ_HEAD(, leg) legs;
     struct pieces spares;
@@ -181,7 +181,7 @@ static ssize_t adopt(struct relay *relay, struct leg *leg, uint8_t *output, size
     struct piece *piece = take_first(&leg->pieces);
     if (!piece) {
         relay->lead = inflater_hand_over(relay->lead, leg->inflater);
-        leg->inflater = NULL;
+        leg->inflater = nullptr;
         relay->successes++;
         drop_first_leg(relay);
         return 0;
@@ -217,29 +217,29 @@ ssize_t relay_lead(struct relay *relay, uint8_t *output)
     if ((size_t)size < left)
         return size;
     while (!STAILQ_EMPTY(&relay->legs))
-        if (lead(relay, &(uint8_t){0}, 1) != 0)
+        if (lead(relay, &(uint8_t){}, 1) != 0)
             return -1;
     return inflater_finish(relay->lead) ? size : -1;
 }
 
 /* The scouts. */
 
-/* Returns NULL if another leg would not pay. */
+/* Returns null if another leg would not pay. */
 static struct leg *add_leg(struct relay *relay)
 {
     const struct packed *packed = &relay->packed;
     if (relay->failures >= relay->successes + MAX_FAILURES ||
         relay->written == packed->inflated_size)
-        return NULL;
+        return nullptr;
     size_t frontier = relay->consumed, running = 0;
-    struct leg *leg = NULL;
+    struct leg *leg = nullptr;
     STAILQ_FOREACH(leg, &relay->legs, link)
     {
         frontier = MAX(frontier, leg->until);
         running += !leg->is_over;
     }
     if (running >= MAX_SCOUTS)
-        return NULL;
+        return nullptr;
 
     /* Until some have been checked, it is taken that each will take half of the shortest. */
     const double packing = (double)packed->size / (double)packed->inflated_size;
@@ -254,7 +254,7 @@ static struct leg *add_leg(struct relay *relay)
     length = MIN(length, left / 2);
     const size_t from = running ? frontier : frontier + length;
     if ((double)length <= packing * (double)MAX(2 * check, shortest / 2))
-        return NULL;
+        return nullptr;
     leg = MEMORY_NEW(struct leg, .from = from, .until = from + length, .start = NO_RESTART);
     STAILQ_INIT(&leg->pieces);
     STAILQ_INSERT_TAIL(&relay->legs, leg, link);
@@ -313,7 +313,7 @@ bool relay_scout(struct relay *relay)
                               ? (start = find_start(relay, leg, piece)) != NO_RESTART
                               : fill(piece, relay->sizes.piece, leg);
     piece->checkpoint =
-        saves && start != NO_RESTART && piece->size ? inflater_save(leg->inflater) : NULL;
+        saves && start != NO_RESTART && piece->size ? inflater_save(leg->inflater) : nullptr;
     pthread_mutex_lock(relay->lock);
     STAILQ_INSERT_TAIL(start == NO_RESTART ? &relay->spares : &leg->pieces, piece, link);
     leg->start = start;
@@ -333,7 +333,7 @@ struct checkpoint *relay_save(struct relay *relay)
     if (relay->stage != ADOPTING)
         return inflater_save(relay->lead);
     struct checkpoint *checkpoint = relay->checkpoint;
-    relay->checkpoint = NULL;
+    relay->checkpoint = nullptr;
     return checkpoint;
 }
 

@@ -50,7 +50,7 @@ bool relay_scout(struct relay *relay);
 /* Whether the next is going to be called, so that scouts must save their inflaters as they go. */
 void relay_expect_saves(struct relay *relay, bool expects);
 
-/* For the lead: a checkpoint after the bytes so far, or NULL if no scout has saved one there. */
+/* For the lead: a checkpoint after the bytes so far, or null if no scout has saved one there. */
 struct checkpoint *relay_save(struct relay *relay);
 
 /* How many bytes of input will not be read again. */

@@ -10,14 +10,14 @@ bool relocation_list_open(struct relocation_list *list, const struct image *imag
         return false;
     if (section->header.sh_flags & SHF_COMPRESSED)
         elf_compress(section->handle, 0, 0);
-    Elf_Data *data = elf_getdata(section->handle, NULL);
+    Elf_Data *data = elf_getdata(section->handle, nullptr);
     if (!data || !data->d_buf)
         return false;
     *list =
         (struct relocation_list){{.has_addend = type == SHT_RELA}, image, data, .count = INT32_MAX};
     if (type == SECTION_TYPE_CREL) {
         const uint8_t *bytes = data->d_buf;
-        list->entries = NULL;
+        list->entries = nullptr;
         list->compact = (struct cursor){bytes, bytes + data->d_size, false, false};
         const uint64_t header = cursor_uleb(&list->compact);
         list->offset_shift = header & 3;
@@ -53,8 +53,8 @@ bool relocation_list_next(struct relocation_list *list)
         return next_compact(list);
 
     const bool has_addend = list->current.has_addend;
-    GElf_Rela entry = {0};
-    GElf_Rel plain = {0};
+    GElf_Rela entry = {};
+    GElf_Rel plain = {};
     if (has_addend ? !gelf_getrela(list->entries, index, &entry)
                    : !gelf_getrel(list->entries, index, &plain))
         return false;

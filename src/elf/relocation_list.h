@@ -14,7 +14,7 @@ struct relocation_list {
     struct relocation current;
 
     const struct image *image;
-    Elf_Data *entries; /* NULL for CREL, which has the next two. */
+    Elf_Data *entries; /* Null for CREL, which has the next two. */
     struct cursor compact;
     uint8_t offset_shift;
     uint64_t passed, count;

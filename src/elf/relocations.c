@@ -117,7 +117,7 @@ static bool apply(const struct target *target, const struct relocation *relocati
         return true;
 
     const struct relocation_type *type =
-        relocation->type <= MAX_TYPE ? target->types[relocation->type] : NULL;
+        relocation->type <= MAX_TYPE ? target->types[relocation->type] : nullptr;
     /* Variables have many kinds, as for thread-local storage, and no line of code needs them. */
     if (!type)
         return number == SHN_UNDEF || target->homes[number].has_variables;
@@ -141,10 +141,10 @@ static bool aim(struct target *target, const GElf_Shdr *list)
         elf_compress_gnu(section.handle, 0, 0);
     Elf_Scn *symbols = elf_getscn(elf, list->sh_link);
     const int numbers = elf_scnshndx(symbols);
-    target->bytes = elf_rawdata(section.handle, NULL);
-    target->symbols = elf_getdata(symbols, NULL);
+    target->bytes = elf_rawdata(section.handle, nullptr);
+    target->symbols = elf_getdata(symbols, nullptr);
     target->section_numbers =
-        numbers > 0 ? elf_getdata(elf_getscn(elf, (size_t)numbers), NULL) : NULL;
+        numbers > 0 ? elf_getdata(elf_getscn(elf, (size_t)numbers), nullptr) : nullptr;
     return target->bytes && target->bytes->d_buf;
 }
 
@@ -154,8 +154,8 @@ static struct home *match_sections(const struct image *debug, const struct image
 {
     elf_getshdrnum(debug->elf, count);
     struct home *homes = xcalloc(*count, sizeof *homes);
-    struct image_section ours = {0};
-    for (struct image_section theirs = {0}; image_next_section(debug, &theirs);) {
+    struct image_section ours = {};
+    for (struct image_section theirs = {}; image_next_section(debug, &theirs);) {
         if (!(theirs.header.sh_flags & SHF_ALLOC))
             continue;
         while (image_next_section(binary, &ours) && !(ours.header.sh_flags & SHF_ALLOC)) {
@@ -173,11 +173,11 @@ uint32_t relocations_apply(const struct image *debug, const struct image *binary
     struct target target = {.image = debug};
     AUTO_FREE struct home *homes = match_sections(debug, binary, &target.section_count);
     target.homes = homes;
-    for (size_t i = 0; i < COUNT_OF(types); i++)
+    for (size_t i = 0; i < countof(types); i++)
         if (types[i].machine == debug->header.e_machine)
             target.types[types[i].number] = &types[i];
 
-    for (struct image_section section = {0}; image_next_section(debug, &section);) {
+    for (struct image_section section = {}; image_next_section(debug, &section);) {
         struct relocation_list list;
         if (!relocation_list_open(&list, debug, &section) || !aim(&target, &section.header))
             continue;

@@ -15,7 +15,7 @@ uint64_t restart_find_marked(const struct packed *packed, uint64_t start, uint64
     const struct text mark = is_zstd ? TEXT("\x28\xb5\x2f\xfd") : TEXT("\0\0\xff\xff");
     const size_t first = howmany(start, 8), last = MIN(end / 8, packed->size);
     const uint8_t *found =
-        first < last ? memmem(packed->data + first, last - first, mark.data, mark.size) : NULL;
+        first < last ? memmem(packed->data + first, last - first, mark.data, mark.size) : nullptr;
     return found ? 8 * ((uint64_t)(found - packed->data) + (is_zstd ? 0 : mark.size)) : NO_RESTART;
 }
 

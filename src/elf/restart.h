@@ -4,7 +4,7 @@
 
 #include "elf/packed.h"
 
-#define NO_RESTART UINT64_MAX
+constexpr uint64_t NO_RESTART = UINT64_MAX;
 
 /* These go by offsets in bits, and return one from START up to END, or NO_RESTART. */
 

@@ -50,6 +50,6 @@ bool sections_add_part(struct sections *sections, const struct sections *whole, 
         return false;
     if (size)
         sections_add(sections, id, (struct packed){CODEC_NONE, section->data + offset, size, size},
-                     NULL);
+                     nullptr);
     return true;
 }

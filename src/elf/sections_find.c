@@ -24,7 +24,7 @@ bool sections_include(const struct image_section *section)
 
 bool sections_exist(const struct image *image)
 {
-    for (struct image_section section = {0}; image_next_section(image, &section);)
+    for (struct image_section section = {}; image_next_section(image, &section);)
         if (identify(&section, false) == SECTION_INFO)
             return true;
     return false;
@@ -37,8 +37,8 @@ struct sections *sections_of(const struct image *image, bool split, struct arena
     sections->is_mapped = image->is_mapped;
     /* The last of a name wins: in a .dwo file GCC puts each type unit in a section
      * of its own, before the one that holds the code. */
-    struct image_section last[SECTION_COUNT + 1] = {0};
-    for (struct image_section found = {0}; image_next_section(image, &found);)
+    struct image_section last[SECTION_COUNT + 1] = {};
+    for (struct image_section found = {}; image_next_section(image, &found);)
         last[identify(&found, split)] = found;
 
     for (enum section_id id = 0; id < SECTION_COUNT; id++) {

@@ -31,7 +31,7 @@ static void inflate_piece(struct sections *sections, struct section *section)
     if (sections->is_mapped)
         pages_discard_input(sections, section, consumed, relay_consumed(relay));
     if (size < 0 || start + (size_t)size == section->size) {
-        section->relay = NULL;
+        section->relay = nullptr;
         relay_destroy(relay);
     }
     if (size < 0)
@@ -50,7 +50,7 @@ static uint64_t backlog(const struct section *section)
 /* The section with the most left to inflate, of those that can advance now. */
 static struct section *most_urgent(struct sections *sections)
 {
-    struct section *best = NULL;
+    struct section *best = nullptr;
     for (struct section *section = sections->all; section < sections->all + SECTION_COUNT;
          section++) {
         const uint64_t reader = MAX(section->unwanted, section->awaited);
@@ -123,13 +123,13 @@ const char *sections_string(struct sections *sections, enum section_id id, uint6
 {
     touch(sections);
     const struct section *section = &sections->all[id];
-    return offset < section->size ? (const char *)section->data + offset : NULL;
+    return offset < section->size ? (const char *)section->data + offset : nullptr;
 }
 
 bool sections_await_string(struct sections *sections, const char *string)
 {
     static const enum section_id pools[] = {SECTION_STR, SECTION_LINE_STR};
-    for (size_t i = 0; i < COUNT_OF(pools); i++) {
+    for (size_t i = 0; i < countof(pools); i++) {
         const struct section *section = &sections->all[pools[i]];
         for (uint64_t offset = (uintptr_t)string - (uintptr_t)section->data;
              offset < section->size && section->ready < section->size; offset += KIB) {
@@ -201,7 +201,7 @@ void sections_close(struct sections *sections)
     for (enum section_id id = 0; id < SECTION_COUNT; id++) {
         if (sections->all[id].relay)
             relay_destroy(sections->all[id].relay);
-        sections->all[id].relay = NULL;
+        sections->all[id].relay = nullptr;
         shelves_close(&sections->all[id]);
     }
 }

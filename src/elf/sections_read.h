@@ -30,7 +30,7 @@ static inline struct cursor sections_read_from(struct sections *sections, enum s
     return sections_read(sections, id, offset, UINT64_MAX);
 }
 
-/* Where the string at OFFSET will be once its section is inflated; NULL if out of bounds. */
+/* Where the string at OFFSET will be once its section is inflated; null if out of bounds. */
 const char *sections_string(struct sections *sections, enum section_id id, uint64_t offset);
 
 /* Waits until STRING can be read, if it is from sections_string. Returns false if it never can. */

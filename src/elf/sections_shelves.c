@@ -111,5 +111,5 @@ void shelves_close(struct section *section)
 {
     for (size_t i = 0; i < section->shelves.count; i++)
         free(section->shelves.all[i].checkpoint);
-    section->shelves = (struct shelves){0};
+    section->shelves = (struct shelves){};
 }

@@ -15,7 +15,7 @@ struct shelf {
     pthread_mutex_t lock;
     atomic_bool is_away;
     uint32_t returns;
-    struct checkpoint *checkpoint; /* NULL if there is none, and then it cannot be put away. */
+    struct checkpoint *checkpoint; /* Null if there is none, and then it cannot be put away. */
     uint64_t checkpoint_offset;
     STAILQ_ENTRY(shelf) link;
 };

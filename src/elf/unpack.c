@@ -31,7 +31,7 @@ static bool is_zstd(int descriptor)
 }
 
 /* Most of a core dump is stacks that were never used. Those become holes, which take no memory,
- * so it is what is left that has a limit. Returns NULL, or what went wrong. */
+ * so it is what is left that has a limit. Returns null, or what went wrong. */
 static const char *inflate_sparsely(struct inflater *inflater, int copy)
 {
     enum { PIECE_SIZE = 64 * KIB };
@@ -53,16 +53,16 @@ static const char *inflate_sparsely(struct inflater *inflater, int copy)
         if (!put(copy, piece, bytes.size, size))
             return strerror(errno);
     }
-    return ftruncate(copy, (off_t)size) == 0 ? NULL : strerror(errno);
+    return ftruncate(copy, (off_t)size) == 0 ? nullptr : strerror(errno);
 }
 
 int unpack_file(int descriptor, const char **problem)
 {
-    *problem = NULL;
+    *problem = nullptr;
     if (!is_zstd(descriptor))
         return -1;
     const size_t size = (size_t)lseek(descriptor, 0, SEEK_END);
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    void *bytes = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (bytes == MAP_FAILED) {
         *problem = strerror(errno);
         return -1;
@@ -108,7 +108,7 @@ int unpack_sections(const struct image *image)
     const char *original = elf_rawfile(image->elf, &end);
     int copy = -1;
     bool sound = true;
-    for (struct image_section section = {0}; sound && image_next_section(image, &section);) {
+    for (struct image_section section = {}; sound && image_next_section(image, &section);) {
         struct packed packed;
         if (!(section.header.sh_flags & SHF_COMPRESSED) ||
             packed_read(&packed, image->elf, section.handle, section.name) ||

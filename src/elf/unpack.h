@@ -5,7 +5,7 @@
 
 #include "elf/image.h"
 
-/* A file that is compressed as a whole, such as xfs.ko.zst or a core dump. *PROBLEM is NULL unless
+/* A file that is compressed as a whole, such as xfs.ko.zst or a core dump. *PROBLEM is null unless
  * it is one, and cannot be unpacked. */
 int unpack_file(int descriptor, const char **problem);
 

@@ -27,11 +27,10 @@ struct client {
 
 /* For the callback. It could ask the handle for its user data, but would need this
  * to find the function that does so. */
-static _Thread_local struct client *asking;
+static thread_local struct client *asking;
 
-static int on_progress(debuginfod_client *handle, long received, long total)
+static int on_progress(debuginfod_client *, long received, long total)
 {
-    (void)handle;
     struct client *client = asking;
     const double now = clock_seconds();
     if (received != client->received)
@@ -57,16 +56,16 @@ struct client *client_create(const char **problem)
     setenv("DEBUGINFOD_TIMEOUT", DEFAULT_TIMEOUT, false);
     setenv("DEBUGINFOD_RETRY_LIMIT", DEFAULT_RETRY_LIMIT, false);
     void *library = dlopen("libdebuginfod.so.1", RTLD_NOW);
-    debuginfod_client *handle = library ? LOAD(library, debuginfod_begin)() : NULL;
+    debuginfod_client *handle = library ? LOAD(library, debuginfod_begin)() : nullptr;
     if (!handle) {
         *problem = dlerror() ?: "libdebuginfod has no client";
-        return NULL;
+        return nullptr;
     }
     LOAD(library, debuginfod_set_progressfn)(handle, on_progress);
     return MEMORY_NEW(struct client, handle,
                       {[ARTIFACT_BINARY] = LOAD(library, debuginfod_find_executable),
                        [ARTIFACT_DEBUG_FILE] = LOAD(library, debuginfod_find_debuginfo)},
-                      .patience = strtod(getenv("DEBUGINFOD_TIMEOUT") ?: "", NULL));
+                      .patience = strtod(getenv("DEBUGINFOD_TIMEOUT") ?: "", nullptr));
 }
 
 int client_ask(struct client *client, enum artifact artifact, const char *build_id,
@@ -89,14 +88,12 @@ int client_ask(struct client *client, enum artifact artifact, const char *build_
 
 struct client *client_create(const char **problem)
 {
-    *problem = NULL;
-    return NULL;
+    *problem = nullptr;
+    return nullptr;
 }
 
-int client_ask(struct client *client, enum artifact artifact, const char *build_id,
-               const char *owner, char **path)
+int client_ask(struct client *, enum artifact, const char *, const char *, char **)
 {
-    (void)client, (void)artifact, (void)build_id, (void)owner, (void)path;
     return -ENOSYS;
 }
 

@@ -5,10 +5,10 @@
 
 #include "find/download.h"
 
-/* Returns NULL, and sets *PROBLEM, if the library is unusable. */
+/* Returns null, and sets *PROBLEM, if the library is unusable. */
 struct client *client_create(const char **problem);
 
 /* Returns a descriptor, and the file's place in the cache for the caller to free; or minus an
- * errno, which is ETIME if the servers fall silent. Shows its progress, unless OWNER is NULL. */
+ * errno, which is ETIME if the servers fall silent. Shows its progress, unless OWNER is null. */
 int client_ask(struct client *client, enum artifact artifact, const char *build_id,
                const char *owner, char **path);

@@ -13,10 +13,10 @@
 enum { MAX_TIMEOUTS = 2, MAX_DOUBLINGS = 4 };
 
 /* An answer that takes so many seconds is from no cache, and is worth a rehearsal. */
-#define SLOW_ANSWER 0.02
+constexpr double SLOW_ANSWER = 0.02;
 
 struct downloader {
-    struct client *client; /* NULL if the library is unusable. */
+    struct client *client; /* Null if the library is unusable. */
     uint32_t timeouts;     /* In a row. */
     struct retry pause;
 
@@ -24,7 +24,7 @@ struct downloader {
     struct build_id_hex last_failure;
     struct retry last_failure_retry;
 
-    struct wishes *wishes; /* NULL if there can be no rehearsal. */
+    struct wishes *wishes; /* Null if there can be no rehearsal. */
     bool is_slow, is_rehearsal;
 };
 
@@ -32,9 +32,9 @@ static struct downloader *connect_once(struct finder *finder)
 {
     if (finder->downloader)
         return finder->downloader;
-    const char *problem = NULL;
+    const char *problem = nullptr;
     finder->downloader = MEMORY_NEW(struct downloader, client_create(&problem),
-                                    .wishes = finder->rehearsal.fork ? wishes_create() : NULL);
+                                    .wishes = finder->rehearsal.fork ? wishes_create() : nullptr);
     if (problem)
         message_warning(finder->messages, "cannot use debuginfod: %s", problem);
     return finder->downloader;
@@ -56,10 +56,10 @@ static void rehearse(struct downloader *downloader, struct rehearsal rehearsal)
     const pid_t child = rehearsal.fork(rehearsal.context);
     downloader->is_rehearsal = child == 0;
     if (child == 0)
-        downloader->client = client_create(&(const char *){0}); /* With no connection of ours. */
+        downloader->client = client_create(&(const char *){}); /* With no connection of ours. */
     if (child <= 0)
         return;
-    waitpid(child, NULL, 0);
+    waitpid(child, nullptr, 0);
 
     const double started = clock_seconds();
     const size_t first = wishes->fetched;
@@ -82,7 +82,7 @@ static int ask(struct finder *finder, enum artifact artifact, const struct build
     if (wishes && downloader->is_slow && !downloader->is_rehearsal &&
         !wishes_find_fetched(wishes, artifact, id))
         rehearse(downloader, finder->rehearsal);
-    struct wish *wish = wishes ? wishes_find_fetched(wishes, artifact, id) : NULL;
+    struct wish *wish = wishes ? wishes_find_fetched(wishes, artifact, id) : nullptr;
     if (downloader->is_rehearsal && !wish)
         wishes_add(wishes, artifact, id);
     if (downloader->is_rehearsal && (!wish || !downloader->client))

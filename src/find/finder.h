@@ -29,20 +29,20 @@ enum index_policy { ANY_INDEX, NAMED_INDEX, NO_INDEX };
 /* See download.h. */
 struct rehearsal {
     /* Like fork. The child reads and writes nothing, and exits when it has placed what input it
-     * has. No other thread is at work afterwards, in either. May be NULL. */
+     * has. No other thread is at work afterwards, in either. May be null. */
     pid_t (*fork)(void *context);
     void *context;
 };
 
 struct finder {
-    const char *debuginfo_path; /* NULL for the default. */
-    const char *sysroot;        /* May be NULL. */
-    const char *package;        /* A .dwp file to try first; may be NULL. */
+    const char *debuginfo_path; /* Null for the default. */
+    const char *sysroot;        /* May be null. */
+    const char *package;        /* A .dwp file to try first; may be null. */
     struct messages *messages;
-    struct store *store;     /* That of --symbols; may be NULL. */
+    struct store *store;     /* That of --symbols; may be null. */
     uint32_t supplies_tried; /* Those that are no use to advise. */
     enum index_policy indexes;
     struct rehearsal rehearsal;
-    struct downloader *downloader; /* NULL until it is needed. */
+    struct downloader *downloader; /* Null until it is needed. */
     _Atomic uint64_t files_opened;
 };

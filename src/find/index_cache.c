@@ -8,7 +8,7 @@ char *index_cache_path(struct text build_id)
     const struct build_id_hex hex = build_id_to_hex(build_id);
     return *cache  ? string_format("%s/addrsweep/%s.index", cache, hex.digits)
            : *home ? string_format("%s/.cache/addrsweep/%s.index", home, hex.digits)
-                   : NULL;
+                   : nullptr;
 }
 
 char *index_file_name(const char *path, struct text build_id)

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-/* For the caller to free: the cache's path for the index of this BUILD_ID, or NULL if the user has
+/* For the caller to free: the cache's path for the index of this BUILD_ID, or null if the user has
  * no home. */
 char *index_cache_path(struct text build_id);
 

@@ -8,7 +8,7 @@
 static bool has_file(const struct path_list *files, const struct file_stamp *stamp)
 {
     struct file_stamp other;
-    for (const char *path = NULL; (path = path_list_next(files, path));)
+    for (const char *path = nullptr; (path = path_list_next(files, path));)
         if (file_stamp_at(path, &other) && stamps_share_inode(stamp, &other))
             return true;
     return false;
@@ -29,9 +29,9 @@ size_t installed_list_files(const struct finder *finder, struct text name, struc
     const char *root = finder->sysroot ?: "";
     AUTO_FREE char *pattern = string_format("%s/{usr/,}{lib/*-linux-*,lib64,lib,bin,sbin}/%.*s",
                                             root, TEXT_ARGUMENTS(name));
-    glob_t found = {0};
+    glob_t found = {};
     if (!strpbrk(text_basename(text_of(pattern)).data, "*?[{\\"))
-        glob(pattern, GLOB_BRACE, NULL, &found);
+        glob(pattern, GLOB_BRACE, nullptr, &found);
     size_t count = 0;
     for (size_t i = 0; i < found.gl_pathc; i++)
         count += add_if_new(finder, found.gl_pathv[i] + strlen(root), files);
@@ -49,7 +49,7 @@ void installed_list_kernel(const struct finder *finder, struct text release,
         {"/lib/modules/", "/build/vmlinux"},
         {"/lib/modules/", "/vmlinux"},
     };
-    for (size_t i = 0; release.size && i < COUNT_OF(places); i++) {
+    for (size_t i = 0; release.size && i < countof(places); i++) {
         AUTO_FREE char *path =
             string_format("%s%.*s%s", places[i][0], TEXT_ARGUMENTS(release), places[i][1]);
         if (add_if_new(finder, path, files))

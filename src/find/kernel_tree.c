@@ -32,7 +32,7 @@ static void forget_tree(void *record)
 {
     struct tree *tree = record;
     arena_destroy(&tree->arena);
-    *tree = (struct tree){0};
+    *tree = (struct tree){};
 }
 
 void kernel_trees_init(struct kernel_trees *trees)
@@ -45,7 +45,7 @@ static const char *path_in(const struct tree *tree, struct text name)
     char room[MAX_MODULE_NAME_SIZE];
     name = kernel_module_name(name, room);
     const struct module_file *file = table_find_text(&tree->files, text_hash(name), name);
-    return file ? file->path : NULL;
+    return file ? file->path : nullptr;
 }
 
 static void note_file(struct tree *tree, const FTSENT *entry)
@@ -66,8 +66,9 @@ static void walk_tree(struct tree *tree, char *root)
 {
     const double started = clock_seconds();
     forget_tree(tree);
-    FTS *walk = fts_open((char *const[]){root, NULL},
-                         FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT | FTS_XDEV, NULL);
+    FTS *walk =
+        fts_open((char *const[]){root, nullptr},
+                 FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT | FTS_XDEV, nullptr);
     for (const FTSENT *entry; walk && (entry = fts_read(walk));)
         note_file(tree, entry);
     if (walk)
@@ -85,12 +86,12 @@ struct lookup {
 /* Looks below ROOT, which it frees, unless the module has been found. */
 static void look_below(struct lookup *lookup, char *root)
 {
-    if (!lookup->path && file_stamp_at(root, &(struct file_stamp){0}) == FILE_DIRECTORY) {
+    if (!lookup->path && file_stamp_at(root, &(struct file_stamp){}) == FILE_DIRECTORY) {
         struct tree *tree = cache_get(&lookup->trees->by_root, text_of(root));
         if (!file_is_regular(path_in(tree, lookup->name) ?: "") && retry_is_due(tree->retry))
             walk_tree(tree, root);
         const char *path = path_in(tree, lookup->name);
-        lookup->path = path ? xstrdup(path) : NULL;
+        lookup->path = path ? xstrdup(path) : nullptr;
         lookup->has_met_modules |= tree->files.count > 0;
     }
     free(root);
@@ -99,7 +100,7 @@ static void look_below(struct lookup *lookup, char *root)
 char *kernel_trees_find(struct kernel_trees *trees, const struct finder *finder,
                         const char *vmlinux, struct text release, struct text name)
 {
-    struct lookup lookup = {trees, name, .path = NULL};
+    struct lookup lookup = {trees, name, .path = nullptr};
     struct text own_release = text_basename(text_of(vmlinux ?: ""));
     if (text_take(&own_release, TEXT("vmlinux-")))
         release = own_release;
@@ -113,7 +114,7 @@ char *kernel_trees_find(struct kernel_trees *trees, const struct finder *finder,
                        string_format("%s/../lib/modules/%.*s", home, TEXT_ARGUMENTS(release)));
     }
     static const char *const roots[] = {"/usr/lib/debug/lib/modules", "/lib/modules"};
-    for (size_t i = 0; release.size && i < COUNT_OF(roots); i++) {
+    for (size_t i = 0; release.size && i < countof(roots); i++) {
         AUTO_FREE char *root = string_format("%s/%.*s", roots[i], TEXT_ARGUMENTS(release));
         look_below(&lookup, sysroot_resolve(finder, root));
     }

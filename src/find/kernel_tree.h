@@ -16,7 +16,7 @@ struct kernel_trees {
 
 void kernel_trees_init(struct kernel_trees *trees);
 
-/* The path of the module called NAME, for the caller to free; or NULL. It is sought near the
- * file VMLINUX, unless that is NULL, and where the modules of RELEASE are installed. */
+/* The path of the module called NAME, for the caller to free; or null. It is sought near the
+ * file VMLINUX, unless that is null, and where the modules of RELEASE are installed. */
 char *kernel_trees_find(struct kernel_trees *trees, const struct finder *finder,
                         const char *vmlinux, struct text release, struct text name);

@@ -16,7 +16,7 @@ static inline void path_list_add(struct path_list *list, const char *path)
         xmalloc_failed(list->size);
 }
 
-/* The one after PATH, or the first if that is NULL; NULL after the last. */
+/* The one after PATH, or the first if that is null; null after the last. */
 static inline const char *path_list_next(const struct path_list *list, const char *path)
 {
     return argz_next(list->paths, list->size, path);
@@ -25,5 +25,5 @@ static inline const char *path_list_next(const struct path_list *list, const cha
 static inline void path_list_clear(struct path_list *list)
 {
     free(list->paths);
-    *list = (struct path_list){0};
+    *list = (struct path_list){};
 }

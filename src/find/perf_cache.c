@@ -20,8 +20,8 @@ void perf_cache_list(struct text path, struct path_list *copies, struct arena *s
         return;
 
     ARENA_SCOPE(scratch);
-    VECTOR(const char *) paths = {0};
-    VECTOR(struct pair) ages = {0};
+    VECTOR(const char *) paths = {};
+    VECTOR(struct pair) ages = {};
     for (const struct dirent *entry; (entry = readdir(directory));) {
         AUTO_FREE char *folder = string_format("%s/%s", home, entry->d_name);
         AUTO_FREE char *copy = string_format("%s/elf", folder);

@@ -51,20 +51,20 @@ static bool read_alternate_link(const struct image *image, const char **name, st
     return !cursor.failed;
 }
 
-/* Returns NULL, or why IMAGE is not the file that we are after. */
+/* Returns null, or why IMAGE is not the file that we are after. */
 static const char *mismatch(const struct search *search, const struct image *image, bool checks_crc)
 {
     struct text id = image->build_id;
-    const char *name = NULL;
+    const char *name = nullptr;
     if (id.size == 0)
         read_alternate_link(image, &name, &id);
     if (search->id.size)
-        return text_equals(id, search->id) ? NULL : "its build ID differs";
+        return text_equals(id, search->id) ? nullptr : "its build ID differs";
     const struct text bytes = image_bytes(image);
     return checks_crc && search->crc &&
                    crc32_gzip_refl(0, (const uint8_t *)bytes.data, bytes.size) != search->crc
                ? "its checksum differs"
-               : NULL;
+               : nullptr;
 }
 
 enum provenance { FROM_DISK_UNCHECKED, FROM_DISK, FROM_SERVER };
@@ -74,7 +74,7 @@ static bool examine(struct search *search, int descriptor, const char *path,
                     enum provenance provenance)
 {
     struct image *image = &search->found->image;
-    struct origin origin = {path, {0}};
+    struct origin origin = {path, {}};
     file_stamp_of(descriptor, &origin.stamp);
     search->finder->files_opened++;
     const char *damage = image_map(image, descriptor, &origin);
@@ -112,8 +112,8 @@ static bool try_file(struct search *search, const char *path, bool checks_crc)
 {
     if (!meet(search, path))
         return false;
-    const char *problem = NULL;
-    const int descriptor = file_open(path, &(struct file_stamp){0}, &problem);
+    const char *problem = nullptr;
+    const int descriptor = file_open(path, &(struct file_stamp){}, &problem);
     if (descriptor < 0)
         message_warning(search->finder->messages, "%s: ignoring %s: %s", search->owner, path,
                         problem);
@@ -126,7 +126,7 @@ static bool try_path(struct search *search, bool checks_crc, char *path)
 {
     AUTO_FREE char *plain = path;
     AUTO_FREE char *rooted =
-        search->finder->sysroot && path[0] == '/' ? sysroot_resolve(search->finder, path) : NULL;
+        search->finder->sysroot && path[0] == '/' ? sysroot_resolve(search->finder, path) : nullptr;
     return (rooted && try_file(search, rooted, checks_crc)) || try_file(search, plain, checks_crc);
 }
 
@@ -144,7 +144,7 @@ static bool try_entries(struct search *search, const char *home, const char *nam
     struct text rest = text_of(search->finder->debuginfo_path ?: DEFAULT_DEBUGINFO_PATH);
     const bool checks_crc = take_sign(&rest, true);
     for (bool more = true; more;) {
-        more = text_find(rest, TEXT(":")) != NULL;
+        more = text_find(rest, TEXT(":")) != nullptr;
         struct entry entry = {text_take_field(&rest, ':'), false};
         entry.checks_crc = take_sign(&entry.directory, checks_crc);
         if (try(search, entry, home, name))
@@ -187,7 +187,7 @@ static bool try_stored(struct search *search, struct path_list *paths, enum arti
 {
     bool is_found = false;
     for (uint32_t worth = 2; worth >= least && !is_found; worth--)
-        for (const char *path = NULL; !is_found && (path = path_list_next(paths, path));)
+        for (const char *path = nullptr; !is_found && (path = path_list_next(paths, path));)
             is_found = worth_of(path, artifact) == worth && try_file(search, path, true);
     path_list_clear(paths);
     return is_found;
@@ -195,7 +195,7 @@ static bool try_stored(struct search *search, struct path_list *paths, enum arti
 
 static bool try_store(struct search *search, enum artifact artifact, uint32_t least)
 {
-    struct path_list paths = {0};
+    struct path_list paths = {};
     store_find_build_id(search->finder->store, search->id, &paths);
     return try_stored(search, &paths, artifact, least);
 }
@@ -203,7 +203,7 @@ static bool try_store(struct search *search, enum artifact artifact, uint32_t le
 /* A file without a build ID goes by the name and the checksum in its debug link. */
 static bool try_store_by_link(struct search *search, const char *link)
 {
-    struct path_list paths = {0};
+    struct path_list paths = {};
     if (link && search->id.size == 0)
         store_find_name(search->finder->store, text_of(link), text_equals, &paths);
     return try_stored(search, &paths, ARTIFACT_DEBUG_FILE, 1);
@@ -225,7 +225,7 @@ static bool try_id(struct search *search, enum artifact artifact)
 
 static bool try_download(struct search *search, enum artifact artifact)
 {
-    AUTO_FREE char *path = NULL;
+    AUTO_FREE char *path = nullptr;
     const int descriptor = download(search->finder, artifact, search->id, search->owner, &path);
     if (descriptor < 0)
         return false;
@@ -265,8 +265,8 @@ static bool try_name(struct search *search, const char *path, const char *name)
     AUTO_FREE char *home = path_directory(path);
     if (try_entries(search, home, name, try_name_in))
         return true;
-    AUTO_FREE char *real = realpath(path, NULL);
-    AUTO_FREE char *real_home = real ? path_directory(real) : NULL;
+    AUTO_FREE char *real = realpath(path, nullptr);
+    AUTO_FREE char *real_home = real ? path_directory(real) : nullptr;
     return real_home && strcmp(real_home, home) != 0 &&
            try_entries(search, real_home, name, try_name_in);
 }
@@ -296,22 +296,22 @@ struct index_needs {
 static bool try_index_at(struct search *search, const char *path, struct index_needs needs,
                          bool is_cached)
 {
-    struct origin origin = {path, {0}};
+    struct origin origin = {path, {}};
     struct image *image = &search->found->image;
-    const int descriptor = file_open(path, &origin.stamp, &(const char *){0});
+    const int descriptor = file_open(path, &origin.stamp, &(const char *){});
     if (descriptor < 0)
         return false;
     const bool is_index = index_is_in(descriptor);
     search->finder->files_opened += is_index;
     const char *damage = is_index    ? index_or_image_map(image, descriptor, &origin)
                          : is_cached ? "not an index"
-                                     : NULL;
-    const char *problem = damage ?: image->elf ? mismatch(search, image, false) : NULL;
+                                     : nullptr;
+    const char *problem = damage ?: image->elf ? mismatch(search, image, false) : nullptr;
     if (problem)
         message_warning(search->finder->messages, "%s: ignoring %s: %s", search->owner, path,
                         problem);
-    search->found->met_damage |= damage != NULL;
-    const struct container *index = problem ? NULL : image_index(image);
+    search->found->met_damage |= damage != nullptr;
+    const struct container *index = problem ? nullptr : image_index(image);
     if (index && (!needs.code || index->flags & INDEX_HAS_CODE) &&
         (!needs.this_release || !is_cached || index->is_of_this_release)) {
         search->found->descriptor = descriptor;
@@ -328,14 +328,15 @@ static bool try_index(struct search *search, struct text id, struct index_needs 
     if (finder->indexes == NO_INDEX || id.size == 0)
         return false;
     search->id = id;
-    struct path_list paths = {0};
+    struct path_list paths = {};
     if (!needs.no_effort || !store_is_dear(finder->store))
         store_find_build_id(finder->store, id, &paths);
     bool is_found = false;
-    for (const char *path = NULL; !is_found && (path = path_list_next(&paths, path));)
+    for (const char *path = nullptr; !is_found && (path = path_list_next(&paths, path));)
         is_found = try_index_at(search, path, needs, false);
     path_list_clear(&paths);
-    AUTO_FREE char *cached = is_found || finder->indexes != ANY_INDEX ? NULL : index_cache_path(id);
+    AUTO_FREE char *cached =
+        is_found || finder->indexes != ANY_INDEX ? nullptr : index_cache_path(id);
     return is_found || (cached && try_index_at(search, cached, needs, true));
 }
 
@@ -360,7 +361,7 @@ static bool try_either(struct search *search, enum artifact preferred)
            try_download(search, preferred) || try_id(search, other) ||
            try_store(search, other, 1) ||
            (search->id.size && try_index(search, id, (struct index_needs){.this_release = true})) ||
-           try_download(search, other) || try_index(search, id, (struct index_needs){0});
+           try_download(search, other) || try_index(search, id, (struct index_needs){});
 }
 
 bool search_by_id(struct finder *finder, struct text build_id, enum artifact preferred,
@@ -376,13 +377,13 @@ bool search_loaded_file(struct finder *finder, const char *path, struct text bui
 {
     /* libdwfl has tried PATH itself. */
     struct search search = {finder, found, path, build_id, .crc = 0};
-    AUTO_FREE char *rooted = finder->sysroot ? sysroot_resolve(finder, path) : NULL;
+    AUTO_FREE char *rooted = finder->sysroot ? sysroot_resolve(finder, path) : nullptr;
     return (rooted && try_file(&search, rooted, false)) || try_either(&search, ARTIFACT_BINARY);
 }
 
 static bool try_relative(struct search *search, const char *path, const char *name)
 {
-    AUTO_FREE char *real = realpath(path, NULL);
+    AUTO_FREE char *real = realpath(path, nullptr);
     AUTO_FREE char *home = path_directory(path);
     AUTO_FREE char *real_home = path_directory(real ?: path);
     return try_path(search, false, string_format("%s/%s", home, name)) ||
@@ -392,7 +393,7 @@ static bool try_relative(struct search *search, const char *path, const char *na
 bool search_alternate(struct finder *finder, const struct image *debug, struct found *found)
 {
     struct search search = {finder, found, debug->path, .crc = 0};
-    const char *name = NULL;
+    const char *name = nullptr;
     if (!read_alternate_link(debug, &name, &search.id) || !*name)
         return false;
     meet(&search, debug->path);

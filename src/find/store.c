@@ -30,7 +30,7 @@ struct stored_file {
 };
 
 struct store {
-    char **roots; /* NULL after the last. */
+    char **roots; /* Null after the last. */
     bool has_folder;
     struct worker *worker;
     struct retry retry;
@@ -62,7 +62,7 @@ bool store_is_dear(const struct store *store)
 static void list_under(struct table *table, struct text key, const char *path, struct arena *arena)
 {
     struct listing *first = table_find_text(table, text_hash(key), key);
-    struct listing *own = ARENA_NEW(arena, struct listing, arena_text(arena, key), path, NULL);
+    struct listing *own = ARENA_NEW(arena, struct listing, arena_text(arena, key), path, nullptr);
     if (!first) {
         table_add(table, text_hash(key), own, arena);
         return;
@@ -81,8 +81,8 @@ static int compare_paths(const void *a, const void *b)
 /* Links are followed, but to no folder twice. */
 static void walk(struct store *store, struct arena *arena)
 {
-    FTS *tree = fts_open(store->roots, FTS_LOGICAL | FTS_NOCHDIR, NULL);
-    struct table folders = {0};
+    FTS *tree = fts_open(store->roots, FTS_LOGICAL | FTS_NOCHDIR, nullptr);
+    struct table folders = {};
     for (FTSENT *entry; tree && (entry = fts_read(tree));) {
         if (entry->fts_info == FTS_F) {
             const char *path = arena_string(arena, entry->fts_path);
@@ -93,7 +93,7 @@ static void walk(struct store *store, struct arena *arena)
             if (table_find_text(&folders, text_hash(key), key))
                 fts_set(tree, entry, FTS_SKIP);
             else
-                list_under(&folders, key, NULL, arena);
+                list_under(&folders, key, nullptr, arena);
         }
     }
     if (tree)
@@ -128,8 +128,8 @@ static void read_part(void *context, size_t part, struct worker *worker)
         if (descriptor < 0)
             continue;
         struct arena *arena = shared_arena_part(&store->memory, worker);
-        Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
-        const void *id = NULL;
+        Elf *elf = elf_begin(descriptor, ELF_C_READ, nullptr);
+        const void *id = nullptr;
         const ssize_t size = elf_kind(elf) == ELF_K_ELF ? dwelf_elf_gnu_build_id(elf, &id) : 0;
         struct build_id indexed;
         if (size > 0)
@@ -175,7 +175,7 @@ static const struct listing *look_up(struct store *store, const struct table *ta
 void store_find_build_id(struct store *store, struct text id, struct path_list *paths)
 {
     for (const struct listing *file = store && id.size ? look_up(store, &store->by_build_id, id)
-                                                       : NULL;
+                                                       : nullptr;
          file; file = file->next)
         path_list_add(paths, file->path);
 }
@@ -185,7 +185,7 @@ void store_find_name(struct store *store, struct text name,
 {
     char room[MAX_MODULE_NAME_SIZE];
     for (const struct listing *file =
-             store ? look_up(store, &store->by_stem, kernel_module_name(name, room)) : NULL;
+             store ? look_up(store, &store->by_stem, kernel_module_name(name, room)) : nullptr;
          file; file = file->next)
         if (is_called(text_basename(text_of(file->path)), name))
             path_list_add(paths, file->path);

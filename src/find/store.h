@@ -10,10 +10,10 @@
 /* Exits if one of the COUNT ROOTS does not exist. They must outlast it. */
 struct store *store_create(const char *const *roots, size_t count, struct worker *worker);
 
-/* Whether to look in STORE, which may be NULL, can mean reading any number of files. */
+/* Whether to look in STORE, which may be null, can mean reading any number of files. */
 bool store_is_dear(const struct store *store);
 
-/* Each adds the paths that it finds, in alphabetical order. STORE may be NULL. */
+/* Each adds the paths that it finds, in alphabetical order. STORE may be null. */
 void store_find_build_id(struct store *store, struct text id, struct path_list *paths);
 
 /* The files for which IS_CALLED holds, of those whose names have the same stem as NAME. */

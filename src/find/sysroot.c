@@ -46,5 +46,5 @@ char *sysroot_resolve(const struct finder *finder, const char *path)
         return xstrdup("");
     if (strcmp(place, "/") == 0)
         place[0] = '\0';
-    return xstrdup(walk(place, strlen(place), text_of(path), &(uint32_t){0}) ? place : "");
+    return xstrdup(walk(place, strlen(place), text_of(path), &(uint32_t){}) ? place : "");
 }

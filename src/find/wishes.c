@@ -14,9 +14,9 @@ enum { MAX_FETCHERS = 16 };
 
 struct wishes *wishes_create(void)
 {
-    void *memory = mmap(NULL, sizeof(struct wishes), PROT_READ | PROT_WRITE,
+    void *memory = mmap(nullptr, sizeof(struct wishes), PROT_READ | PROT_WRITE,
                         MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    return memory == MAP_FAILED ? NULL : memory;
+    return memory == MAP_FAILED ? nullptr : memory;
 }
 
 struct wish *wishes_find_fetched(struct wishes *wishes, enum artifact artifact,
@@ -25,7 +25,7 @@ struct wish *wishes_find_fetched(struct wishes *wishes, enum artifact artifact,
     for (struct wish *wish = wishes->items; wish < wishes->items + wishes->fetched; wish++)
         if (wish->artifact == artifact && strcmp(wish->id.digits, id->digits) == 0)
             return wish;
-    return NULL;
+    return nullptr;
 }
 
 void wishes_begin_round(struct wishes *wishes)
@@ -44,14 +44,14 @@ void wishes_add(struct wishes *wishes, enum artifact artifact, const struct buil
 }
 
 /* Writes a byte to REPORT for each. It stops at a time-out, or when nobody reads those any more. */
-static _Noreturn void fetch_some(struct wishes *wishes, int report)
+[[noreturn]] static void fetch_some(struct wishes *wishes, int report)
 {
     dup2(STDERR_FILENO, STDOUT_FILENO); /* Whoever reads our output is not to wait for this. */
-    struct client *client = client_create(&(const char *){0});
+    struct client *client = client_create(&(const char *){});
     for (size_t index; client && (index = wishes->next++) < wishes->count;) {
         struct wish *wish = &wishes->items[index];
-        AUTO_FREE char *path = NULL;
-        const int result = client_ask(client, wish->artifact, wish->id.digits, NULL, &path);
+        AUTO_FREE char *path = nullptr;
+        const int result = client_ask(client, wish->artifact, wish->id.digits, nullptr, &path);
         if (result >= 0)
             close(result);
         wish->error = MAX(-result, 0);
@@ -83,9 +83,9 @@ void wishes_fetch(struct wishes *wishes)
     size_t done = 0;
     do
         console_progress("downloading: %zu of %zu files", done++, count);
-    while (TEMP_FAILURE_RETRY(read(reports[0], &(char){0}, 1)) == 1);
+    while (TEMP_FAILURE_RETRY(read(reports[0], &(char){}, 1)) == 1);
     console_progress_end();
     close(reports[0]);
     while (started > 0)
-        waitpid(fetchers[--started], NULL, 0);
+        waitpid(fetchers[--started], nullptr, 0);
 }

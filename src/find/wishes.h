@@ -20,10 +20,10 @@ struct wishes {
     _Atomic size_t next;
 };
 
-/* NULL if there is no memory for it. */
+/* Null if there is no memory for it. */
 struct wishes *wishes_create(void);
 
-/* One from an earlier round, or NULL. */
+/* One from an earlier round, or null. */
 struct wish *wishes_find_fetched(struct wishes *wishes, enum artifact artifact,
                                  const struct build_id_hex *id);
 

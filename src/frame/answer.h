@@ -6,7 +6,7 @@
 
 struct answer {
     uint64_t address;
-    const struct location *location; /* Never NULL. */
+    const struct location *location; /* Never null. */
     struct symbol *symbol;           /* May be. */
 };
 
@@ -17,7 +17,7 @@ static inline bool answer_is_empty(const struct answer *answer)
 
 static inline struct name *answer_symbol_name(const struct answer *answer)
 {
-    return answer->symbol ? &answer->symbol->name : NULL;
+    return answer->symbol ? &answer->symbol->name : nullptr;
 }
 
 /* Whether it says which function the address is in. A label with no size may merely come before. */
@@ -30,7 +30,7 @@ static inline bool answer_names_function(const struct answer *answer)
 
 /* A function, and a place in it. */
 struct level {
-    const struct frame *frame; /* NULL if the source knows no function there. */
+    const struct frame *frame; /* Null if the source knows no function there. */
     struct place place;
     uint32_t discriminator;
     bool is_innermost;
@@ -91,13 +91,13 @@ static inline bool level_goes_by_symbol(const struct answer *answer, const struc
                : !frame->function->has_linkage_name && frame->function->is_mangled_language;
 }
 
-/* What LEVEL is called; NULL if that is unknown. */
+/* What LEVEL is called; null if that is unknown. */
 static inline struct name *level_name(const struct answer *answer, const struct level *level,
                                       enum name_rule rule)
 {
     if (level_goes_by_symbol(answer, level, rule))
         return &answer->symbol->name;
     if (!level->frame)
-        return NULL;
+        return nullptr;
     return rule == NAME_PLAIN ? level->frame->function->plain_name : level->frame->name;
 }

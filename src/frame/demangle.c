@@ -43,10 +43,10 @@ static bool demangle_d(struct text name, int options, struct buffer *out)
     for (size_t i = 0; i < name.size; i++)
         back_references += name.data[i] == 'Q';
     AUTO_FREE char *result =
-        back_references <= MAX_D_BACK_REFERENCES ? dlang_demangle(name.data, options) : NULL;
+        back_references <= MAX_D_BACK_REFERENCES ? dlang_demangle(name.data, options) : nullptr;
     if (result)
         buffer_add(out, text_of(result));
-    return result != NULL;
+    return result != nullptr;
 }
 
 static bool try_demangle(struct text name, int options, struct buffer *out)
@@ -72,7 +72,7 @@ bool demangle(struct buffer *out, const char *name, enum demangling how)
 {
     const struct text text = text_of(name);
     struct text stem = text;
-    AUTO_FREE char *copy = text_drop(&stem, TEXT("@plt")) ? xstrndup(name, stem.size) : NULL;
+    AUTO_FREE char *copy = text_drop(&stem, TEXT("@plt")) ? xstrndup(name, stem.size) : nullptr;
     const bool is_demangled = how != DEMANGLE_NONE &&
                               try_demangle((struct text){copy ?: name, stem.size},
                                            how == DEMANGLE_FULL ? DMGL_PARAMS : DMGL_NO_OPTS, out);

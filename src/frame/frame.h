@@ -27,7 +27,7 @@ typedef _Atomic(const struct spelling *) spelling_memo;
 struct name {
     const char *text;
     spelling_memo memo;
-    const char *readable; /* If not NULL, what to print: see struct wording. */
+    const char *readable; /* If not null, what to print: see struct wording. */
 };
 
 /* How the run prints functions, for a source that is to get their names ready. A function goes by
@@ -38,12 +38,12 @@ struct wording {
     bool qualifies_plain_names; /* So does one that has no linkage name. */
 };
 
-/* Either may be NULL. */
+/* Either may be null. */
 struct function_names {
     const char *linkage, *plain;
 };
 
-/* A path in the pieces that DWARF gives. All but the name may be NULL. */
+/* A path in the pieces that DWARF gives. All but the name may be null. */
 struct source_file {
     spelling_memo memo;
     const char *name;
@@ -53,7 +53,7 @@ struct source_file {
 };
 
 struct place {
-    struct source_file *file; /* NULL if unknown. */
+    struct source_file *file; /* Null if unknown. */
     uint32_t line, column;
 };
 
@@ -64,7 +64,7 @@ static inline bool place_is_known(struct place place)
 }
 
 struct function {
-    struct name *name; /* The linkage name, else the plain one; NULL if unreadable. */
+    struct name *name; /* The linkage name, else the plain one; null if unreadable. */
     bool has_linkage_name;
     bool is_mangled_language;
     bool is_qualified; /* That is what its name's `readable` is. */
@@ -82,7 +82,7 @@ struct maybe {
 
 /* A function, or one call of it that was inlined. */
 struct frame {
-    const struct frame *caller; /* NULL for the outermost frame. */
+    const struct frame *caller; /* Null for the outermost frame. */
     struct name *name;          /* The function's again, to spare the printer a cache miss. */
     struct place call;          /* Where in the caller it was inlined. */
     uint32_t call_discriminator;
@@ -103,7 +103,7 @@ enum row_flag {
 };
 
 struct location {
-    const struct frame *frame; /* The innermost; NULL outside every function. */
+    const struct frame *frame; /* The innermost; null outside every function. */
     struct place place;
     uint32_t discriminator;
     uint8_t isa;
@@ -111,7 +111,7 @@ struct location {
     bool damaged;  /* Nothing else is set. */
 };
 
-/* A variable or a parameter. The names and the file may be NULL. */
+/* A variable or a parameter. The names and the file may be null. */
 struct local {
     const char *function, *name;
     struct place declaration;

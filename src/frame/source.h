@@ -16,7 +16,7 @@ struct source_query {
     enum detail detail;
     struct wording wording;
 
-    struct symbol **symbols; /* Unless it is NULL, so does this. Only an index can. */
+    struct symbol **symbols; /* Unless it is null, so does this. Only an index can. */
 };
 
 /* An answer that holds up to the start of the next. */
@@ -37,12 +37,12 @@ struct survey {
     const struct stretch *stretches; /* In order. Addresses between them have no answer. */
     size_t count;
     struct variables variables;
-    const char *missing; /* A file of split DWARF without which it is not all; or NULL. */
+    const char *missing; /* A file of split DWARF without which it is not all; or null. */
 };
 
 /* The first thing found to be wrong with it. */
 struct source_damage {
-    const char *problem; /* NULL if nothing is. */
+    const char *problem; /* Null if nothing is. */
     const char *path, *part;
     uint64_t offset;
 };
@@ -67,7 +67,7 @@ struct source_methods {
 
     struct source_damage (*damage)(const struct source *source);
 
-    /* The rest are NULL for an index. */
+    /* The rest are null for an index. */
 
     /* Consumes it, and must be the first thing asked. It shows its progress on a terminal. */
     struct survey (*survey)(struct source *source, struct worker *worker);

@@ -9,7 +9,7 @@ enum strength { STRENGTH_OTHER, STRENGTH_LOCAL, STRENGTH_WEAK, STRENGTH_GLOBAL }
 struct symbol {
     uint64_t address, size;
     struct name name;
-    const char *file; /* For a local symbol, the source file that the table names; or NULL. */
+    const char *file; /* For a local symbol, the source file that the table names; or null. */
     uint8_t type;
     uint8_t strength;
     bool is_local;    /* It is in the first part of the table. */

@@ -31,7 +31,7 @@ static run_vector list_locations(const struct survey *survey, const struct regio
                                  struct arena *arena)
 {
     static const struct location nothing;
-    run_vector runs = {0};
+    run_vector runs = {};
     uint64_t end = region->start;
     for (size_t i = region->first_stretch; i < region[1].first_stretch; i++) {
         const struct stretch *stretch = &survey->stretches[i];
@@ -54,7 +54,7 @@ static run_vector list_runs(const struct building *building, const struct region
     const run_vector locations = list_locations(&building->contents->survey, region, arena);
     const struct pair *spans = building->contents->symbol_spans;
     const size_t span_count = building->contents->symbol_span_count;
-    run_vector runs = {0};
+    run_vector runs = {};
     VECTOR_RESERVE(arena, &runs, locations.count + locations.count / 8);
     size_t passed = COUNT_AT_MOST(spans, span_count, region->start);
     for (size_t i = 0; i < locations.count; i++) {
@@ -99,7 +99,7 @@ static void finish_blocks(void *context, size_t index, struct worker *worker)
 static void divide(struct building *building)
 {
     const struct survey *survey = &building->contents->survey;
-    VECTOR_PUSH(building->arena, &building->regions, (struct region){0});
+    VECTOR_PUSH(building->arena, &building->regions, (struct region){});
     for (size_t i = 0, runs = 0; i < survey->count; runs += survey->stretches[i++].count) {
         if (runs >= RUNS_PER_REGION) {
             VECTOR_PUSH(building->arena, &building->regions,
@@ -164,7 +164,7 @@ static struct pending_table list_symbols(struct building *building, enum part_ki
         union cell *row = table.cells + i * SYMBOL_COLUMNS;
         row[SYMBOL_ADDRESS].number = symbol->address;
         row[SYMBOL_NAME].number = 0;
-        row[SYMBOL_FILE].number = symbol->file != NULL;
+        row[SYMBOL_FILE].number = symbol->file != nullptr;
         row[SYMBOL_ORDER].number = order[i].value;
         row[SYMBOL_SIZE].number = symbol->size;
         row[SYMBOL_TRAITS].number = symbol->type | (uint64_t)symbol->strength << STRENGTH_SHIFT |
@@ -258,7 +258,7 @@ struct text index_build(const struct index_contents *contents, const struct shar
 
     dictionary_write(building.dictionary, &building.draft, worker);
     pool_for(worker, building.regions.count - 1, finish_blocks, &building);
-    for (size_t i = 0; i < COUNT_OF(tables); i++)
+    for (size_t i = 0; i < countof(tables); i++)
         write_pending(&building, &tables[i], worker);
     write_calls(&building, worker);
     draft_set_bytes(&building.draft, PART_SKELETON, contents->skeleton, worker);

@@ -99,7 +99,7 @@ static const char *newer_format(uint32_t version)
 {
     static const char *const problems[] = {NEWER("2"), NEWER("3"), NEWER("4"), NEWER("5"),
                                            NEWER("6"), NEWER("7"), NEWER("8"), NEWER("9 or later")};
-    return problems[MIN(version - (INDEX_VERSION + 1), COUNT_OF(problems) - 1)];
+    return problems[MIN(version - (INDEX_VERSION + 1), countof(problems) - 1)];
 }
 
 static const char *read_head(struct container *container, struct text bytes)
@@ -130,7 +130,7 @@ static const char *read_head(struct container *container, struct text bytes)
             return "damaged index";
     const struct cursor skeleton = container_block(container, PART_SKELETON, 0).bytes;
     container->skeleton = text_of_cursor(skeleton);
-    return skeleton.failed ? "damaged index" : NULL;
+    return skeleton.failed ? "damaged index" : nullptr;
 }
 
 static bool read_codes(struct container *container)
@@ -179,6 +179,6 @@ const char *container_open(struct container *container, struct text bytes)
     return read_head(container, bytes)
                ?: read_codes(container) && is_sound(container, PART_CALLS) &&
                       is_sound(container, PART_SIGNALS)
-                  ? NULL
+                  ? nullptr
                   : "damaged index";
 }

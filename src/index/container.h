@@ -21,7 +21,7 @@ struct container {
 };
 
 /* Reads the head of BYTES, which start with INDEX_MAGIC, and checks the parts that have to be
- * believed without a word later on. Returns NULL, or what is wrong. */
+ * believed without a word later on. Returns null, or what is wrong. */
 const char *container_open(struct container *container, struct text bytes);
 
 /* Those of an index that is known to be whole. */

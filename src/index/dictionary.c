@@ -51,13 +51,14 @@ static struct word *intern(struct dictionary *dictionary, const char *string, st
     struct shared_table *shard = &dictionary->words[hash % SHARD_COUNT];
     LOCK_SCOPE(&shard->lock);
     return table_find_text(&shard->table, hash, text)
-               ?: table_add(&shard->table, hash, ARENA_NEW(arena, struct word, text, NULL), arena);
+               ?: table_add(&shard->table, hash, ARENA_NEW(arena, struct word, text, nullptr),
+                            arena);
 }
 
 static struct word *word_for(struct dictionary *dictionary, const char *string,
                              struct worker *worker)
 {
-    return string ? intern(dictionary, string, worker) : NULL;
+    return string ? intern(dictionary, string, worker) : nullptr;
 }
 
 static struct entry *entry_for(struct dictionary *dictionary, struct text key,
@@ -81,21 +82,21 @@ static struct entry *remember(struct glossary *glossary, const void *address, st
 
 struct entry *glossary_file(struct glossary *glossary, const struct source_file *file)
 {
-    struct entry *known = file ? table_find(&glossary->by_address, (uintptr_t)file) : NULL;
+    struct entry *known = file ? table_find(&glossary->by_address, (uintptr_t)file) : nullptr;
     if (known || !file)
         return known;
     /* What comes before an absolute piece is in no path, and would only make a system header differ
      * from one unit to the next. */
-    const char *folder = file->name[0] == '/' ? NULL : file->directory;
+    const char *folder = file->name[0] == '/' ? nullptr : file->directory;
     const bool is_whole = (folder ?: file->name)[0] == '/';
     const bool is_first = folder && folder == file->first_directory;
     const char *const pieces[] = {file->name, folder,
-                                  is_whole || is_first ? NULL : file->first_directory,
-                                  is_whole ? NULL : file->unit_directory};
+                                  is_whole || is_first ? nullptr : file->first_directory,
+                                  is_whole ? nullptr : file->unit_directory};
     struct file_key key = {
         .traits = (pieces[1] ? HAS_FOLDER : 0U) | (pieces[2] ? HAS_FIRST_FOLDER : 0U) |
                   (pieces[3] ? HAS_UNIT_FOLDER : 0U) | (is_first ? FOLDER_IS_FIRST : 0U)};
-    for (size_t i = 0; i < COUNT_OF(pieces); i++)
+    for (size_t i = 0; i < countof(pieces); i++)
         key.pieces[i] = word_for(glossary->dictionary, pieces[i], glossary->worker);
     return remember(glossary, file, TEXT_OF_OBJECT(key));
 }
@@ -107,19 +108,19 @@ struct entry *glossary_function(struct glossary *glossary, const struct function
         return known;
     struct dictionary *dictionary = glossary->dictionary;
     const struct name *name = function->name, *plain = function->plain_name;
-    struct function_key key = {0,
-                               function->declaration.line,
-                               glossary_file(glossary, function->declaration.file),
-                               word_for(dictionary, name ? name->text : NULL, glossary->worker),
-                               word_for(dictionary,
-                                        name && function->is_qualified ? name->readable : NULL,
-                                        glossary->worker),
-                               word_for(dictionary, plain ? plain->text : NULL, glossary->worker)};
+    struct function_key key = {
+        0,
+        function->declaration.line,
+        glossary_file(glossary, function->declaration.file),
+        word_for(dictionary, name ? name->text : nullptr, glossary->worker),
+        word_for(dictionary, name && function->is_qualified ? name->readable : nullptr,
+                 glossary->worker),
+        word_for(dictionary, plain ? plain->text : nullptr, glossary->worker)};
     key.traits = (name ? HAS_NAME : 0U) | (function->has_linkage_name ? HAS_LINKAGE_NAME : 0U) |
                  (function->is_mangled_language ? IS_MANGLED_LANGUAGE : 0U) |
                  (plain ? HAS_PLAIN_NAME : 0U) | (key.plain == key.name ? NAME_IS_PLAIN : 0U);
-    key.plain = key.plain == key.name ? NULL : key.plain;
-    key.qualified = key.qualified == key.name ? NULL : key.qualified;
+    key.plain = key.plain == key.name ? nullptr : key.plain;
+    key.qualified = key.qualified == key.name ? nullptr : key.qualified;
     return remember(glossary, function, TEXT_OF_OBJECT(key));
 }
 
@@ -188,7 +189,7 @@ static void write_files(const entry_vector *files, struct draft *draft, struct w
         const struct file_key *key = (const struct file_key *)files->items[i]->key.data;
         union cell *row = rows[files->items[i]->number];
         row[FILE_TRAITS].number = key->traits;
-        for (size_t piece = 0; piece < COUNT_OF(key->pieces); piece++)
+        for (size_t piece = 0; piece < countof(key->pieces); piece++)
             row[FILE_NAME + piece] = cell_of(key->pieces[piece]);
     }
     table_write(draft, PART_FILES, *rows, files->count, worker);

@@ -21,11 +21,11 @@ struct glossary {
     struct table by_address;
 };
 
-/* NULL for NULL. */
+/* Null for null. */
 struct entry *glossary_file(struct glossary *glossary, const struct source_file *file);
 struct entry *glossary_function(struct glossary *glossary, const struct function *function);
 
-/* The file that a FUNCTION is declared in, or NULL. */
+/* The file that a FUNCTION is declared in, or null. */
 const struct entry *entry_declaring_file(const struct entry *function);
 
 /* The rest is for one thread. Each of these three counts a use. */

@@ -15,7 +15,7 @@ struct pass {
     struct draft *draft;
     struct draft_part *part;
     struct tally **tallies;         /* By worker. */
-    const struct encoder *encoders; /* NULL while it is only counting. */
+    const struct encoder *encoders; /* Null while it is only counting. */
 };
 
 static void pass_block(const struct pass *pass, struct draft_block *block, struct worker *worker)
@@ -27,7 +27,7 @@ static void pass_block(const struct pass *pass, struct draft_block *block, struc
     ARENA_SCOPE(&worker->scratch);
     struct buffer out = {.arena = &worker->scratch};
     struct bit_writer writer = {.out = &out};
-    for (size_t i = 0; i < COUNT_OF(block->numbers) && block->numbers[i].size; i++) {
+    for (size_t i = 0; i < countof(block->numbers) && block->numbers[i].size; i++) {
         struct cursor numbers = {(const uint8_t *)block->numbers[i].data,
                                  (const uint8_t *)text_end(block->numbers[i]), false, false};
         while (cursor_left(&numbers)) {
@@ -77,7 +77,7 @@ static void encode(struct draft *draft, struct worker *worker)
     struct encoder *encoders = ARENA_ARRAY(home, struct encoder, FIELD_COUNT);
     struct buffer codes = {.arena = home};
     for (enum field field = 0; field < FIELD_COUNT; field++) {
-        uint64_t counts[TOKEN_COUNT] = {0};
+        uint64_t counts[TOKEN_COUNT] = {};
         for (size_t i = 0; i < pool_size(worker->pool); i++)
             for (size_t token = 0; pass.tallies[i] && token < TOKEN_COUNT; token++)
                 counts[token] += pass.tallies[i]->of[field][token];

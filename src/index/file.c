@@ -8,7 +8,7 @@
 
 bool index_peek_build_id(int descriptor, struct build_id *id)
 {
-    char head[INDEX_BUILD_ID_AT + INDEX_BUILD_ID_ROOM] = {0};
+    char head[INDEX_BUILD_ID_AT + INDEX_BUILD_ID_ROOM] = {};
     const bool is_index = pread(descriptor, head, sizeof head, 0) > 0 &&
                           text_starts_with(TEXT_OF_OBJECT(head), INDEX_MAGIC);
     id->size = MIN((uint8_t)head[INDEX_BUILD_ID_AT], sizeof id->bytes);
@@ -18,17 +18,18 @@ bool index_peek_build_id(int descriptor, struct build_id *id)
 
 bool index_is_in(int descriptor)
 {
-    return index_peek_build_id(descriptor, &(struct build_id){0});
+    return index_peek_build_id(descriptor, &(struct build_id){});
 }
 
 const char *index_or_image_map(struct image *image, int descriptor, const struct origin *origin)
 {
     if (!index_is_in(descriptor))
         return image_map(image, descriptor, origin);
-    *image = (struct image){0};
+    *image = (struct image){};
     const size_t size = (size_t)MAX(lseek(descriptor, 0, SEEK_END), 0);
-    char *bytes = size >= INDEX_MAGIC.size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0)
-                                           : MAP_FAILED;
+    char *bytes = size >= INDEX_MAGIC.size
+                      ? mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0)
+                      : MAP_FAILED;
     if (bytes == MAP_FAILED)
         return "cannot be mapped into memory";
 
@@ -37,7 +38,7 @@ const char *index_or_image_map(struct image *image, int descriptor, const struct
     const char *problem = container_open(container, wrapper.mapping);
     if (!problem && image_wrap(image, wrapper, container->skeleton, origin)) {
         container->path = image->path;
-        return NULL;
+        return nullptr;
     }
     munmap(bytes, size);
     free(container);
@@ -46,7 +47,7 @@ const char *index_or_image_map(struct image *image, int descriptor, const struct
 
 bool index_is_at(const char *path, struct build_id *id)
 {
-    const int descriptor = file_open(path, &(struct file_stamp){0}, &(const char *){0});
+    const int descriptor = file_open(path, &(struct file_stamp){}, &(const char *){});
     const bool is_index = descriptor >= 0 && index_peek_build_id(descriptor, id);
     if (descriptor >= 0)
         close(descriptor);
@@ -55,8 +56,8 @@ bool index_is_at(const char *path, struct build_id *id)
 
 const char *index_open(struct image *image, const char *path)
 {
-    *image = (struct image){0};
-    struct origin origin = {path, {0}};
+    *image = (struct image){};
+    struct origin origin = {path, {}};
     const char *problem = "not an index";
     const int descriptor = file_open(path, &origin.stamp, &problem);
     if (descriptor < 0)

@@ -16,7 +16,7 @@ static size_t lightest(const uint64_t *weights, const size_t *parents, size_t co
 static uint32_t build_tree(struct code_lengths *lengths, const uint64_t *counts, uint64_t floor)
 {
     uint64_t weights[2 * TOKEN_COUNT];
-    size_t parents[2 * TOKEN_COUNT] = {0};
+    size_t parents[2 * TOKEN_COUNT] = {};
     for (size_t i = 0; i < TOKEN_COUNT; i++)
         weights[i] = counts[i] ? MAX(counts[i], floor) : 0;
     for (size_t count = TOKEN_COUNT;; count++) {
@@ -58,7 +58,7 @@ struct code_lengths huffman_lengths(const uint64_t counts[TOKEN_COUNT])
  * lowest. */
 bool encoder_init(struct encoder *encoder, const struct code_lengths *lengths)
 {
-    uint32_t next[MAX_CODE_LENGTH + 2] = {0};
+    uint32_t next[MAX_CODE_LENGTH + 2] = {};
     for (size_t token = 0; token < TOKEN_COUNT; token++) {
         if (lengths->of[token] > MAX_CODE_LENGTH)
             return false;
@@ -86,11 +86,11 @@ bool decoder_init(struct decoder *decoder, const struct code_lengths *lengths)
     memset(decoder, 0, sizeof *decoder);
     for (uint32_t token = 0; token < TOKEN_COUNT; token++) {
         const uint32_t length = lengths->of[token];
-        for (size_t bits = encoder.by_token[token] >> 4;
-             length && bits < COUNT_OF(decoder->by_bits); bits += 1U << length)
+        for (size_t bits = encoder.by_token[token] >> 4; length && bits < countof(decoder->by_bits);
+             bits += 1U << length)
             decoder->by_bits[bits] = (uint16_t)(token << 4 | length);
     }
-    for (size_t byte = 0; byte < COUNT_OF(decoder->by_byte); byte++) {
+    for (size_t byte = 0; byte < countof(decoder->by_byte); byte++) {
         const uint16_t entry = decoder->by_bits[byte];
         decoder->by_byte[byte] = (entry & 15) <= 8 && entry >> 4 < DIRECT_TOKENS ? entry : 0;
     }

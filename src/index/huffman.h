@@ -97,7 +97,7 @@ HOT_INLINE uint64_t bit_reader_get_filled(struct bit_reader *reader, const struc
         return entry >> 4;
     }
     bit_reader_fill(reader);
-    entry = decoder->by_bits[reader->bits % COUNT_OF(decoder->by_bits)];
+    entry = decoder->by_bits[reader->bits % countof(decoder->by_bits)];
     bit_reader_take(reader, entry & 15);
     const uint32_t token = entry >> 4, extra = token_extra_bits(token), low = extra / 2;
     uint64_t number =

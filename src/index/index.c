@@ -11,8 +11,8 @@ enum { ADDRESSES_PER_PART = 64, PARTS_PER_THREAD = 32 };
 struct index {
     struct source source;
     struct tables tables;
-    struct block_frames *frames; /* For each block of runs; NULL until some are to be kept. */
-    struct variables variables;  /* Its items are NULL until they are asked for. */
+    struct block_frames *frames; /* For each block of runs; null until some are to be kept. */
+    struct variables variables;  /* Its items are null until they are asked for. */
 };
 
 /* A query that is under way. */
@@ -40,7 +40,7 @@ static size_t part_edge(const struct lookup *lookup, size_t at)
     if (at == 0 || at >= query->count)
         return MIN(at, query->count);
     const struct block block =
-        block_for(lookup->index->tables.container, query->addresses[at - 1], &(uint64_t){0});
+        block_for(lookup->index->tables.container, query->addresses[at - 1], &(uint64_t){});
     while (at < query->count && block_holds(&block, query->addresses[at]))
         at++;
     return at;
@@ -61,7 +61,7 @@ static void locate_part(void *context, size_t part, struct worker *worker)
         for (end = first + 1; end < last && block_holds(&block, query->addresses[end]);)
             end++;
         runs_locate(&reading, &block, query, first, end,
-                    index->frames && !block.bytes.failed ? &index->frames[number] : NULL);
+                    index->frames && !block.bytes.failed ? &index->frames[number] : nullptr);
     }
     reading_end(&reading);
 }
@@ -88,7 +88,7 @@ static size_t locate(struct source *source, const struct source_query *query, st
 
 static struct reading start_reading(struct source *source, struct worker *worker)
 {
-    return reading_start(&((struct index *)source)->tables, &(struct source_query){0}, worker);
+    return reading_start(&((struct index *)source)->tables, &(struct source_query){}, worker);
 }
 
 static struct variables variables(struct source *source, struct worker *worker)
@@ -146,5 +146,5 @@ bool index_call_ends_at(const struct container *container, uint64_t address)
 /* The rows are the starts and the ends of ranges, in turn. */
 bool index_returns_from_signal(const struct container *container, uint64_t address)
 {
-    return table_rank(container, PART_SIGNALS, address, &(struct maybe){0}) % 2;
+    return table_rank(container, PART_SIGNALS, address, &(struct maybe){}) % 2;
 }

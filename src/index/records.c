@@ -3,7 +3,7 @@
 /* Another thread may have been quicker. */
 static void *publish(struct row_ref row, void *own)
 {
-    void *other = NULL;
+    void *other = nullptr;
     return atomic_compare_exchange_strong(row.made, &other, own) ? own : other;
 }
 
@@ -11,14 +11,14 @@ struct source_file *record_file(struct reading *reading, uint64_t number)
 {
     const struct row_ref row = table_row(reading, PART_FILES, number);
     if (!row.cells || *row.made)
-        return row.cells ? *row.made : NULL;
+        return row.cells ? *row.made : nullptr;
     const uint64_t traits = row.cells[FILE_TRAITS].number;
-    const char *folder = traits & HAS_FOLDER ? row.cells[FILE_FOLDER].string : NULL;
-    const char *first = traits & HAS_FIRST_FOLDER ? row.cells[FILE_FIRST_FOLDER].string : NULL;
-    return publish(row,
-                   ARENA_NEW(reading->arena, struct source_file, NULL, row.cells[FILE_NAME].string,
-                             folder, traits & FOLDER_IS_FIRST ? folder : first,
-                             traits & HAS_UNIT_FOLDER ? row.cells[FILE_UNIT_FOLDER].string : NULL));
+    const char *folder = traits & HAS_FOLDER ? row.cells[FILE_FOLDER].string : nullptr;
+    const char *first = traits & HAS_FIRST_FOLDER ? row.cells[FILE_FIRST_FOLDER].string : nullptr;
+    return publish(
+        row, ARENA_NEW(reading->arena, struct source_file, nullptr, row.cells[FILE_NAME].string,
+                       folder, traits & FOLDER_IS_FIRST ? folder : first,
+                       traits & HAS_UNIT_FOLDER ? row.cells[FILE_UNIT_FOLDER].string : nullptr));
 }
 
 /* The index has a qualified name wherever a run might want one, and this is whether this one does.
@@ -39,7 +39,7 @@ const struct function *record_function(struct reading *reading, uint64_t number)
 {
     const struct row_ref row = table_row(reading, PART_FUNCTIONS, number);
     if (!row.cells || *row.made)
-        return row.cells ? *row.made : NULL;
+        return row.cells ? *row.made : nullptr;
     const uint64_t traits = row.cells[FUNCTION_TRAITS].number,
                    file = row.cells[FUNCTION_FILE].number;
     const char *text = row.cells[FUNCTION_NAME].string;
@@ -48,26 +48,26 @@ const struct function *record_function(struct reading *reading, uint64_t number)
                                 .is_qualified = goes_by_qualified_name(reading, row.cells),
                                 .declaration.line = (uint32_t)row.cells[FUNCTION_LINE].number};
     if (file && !(function.declaration.file = record_file(reading, file - 1)))
-        return NULL;
+        return nullptr;
     if (traits & HAS_PLAIN_NAME && reading->detail >= DETAIL_DECLARATIONS) {
         const union cell *plain = traits & NAME_IS_PLAIN
                                       ? &row.cells[FUNCTION_NAME]
                                       : table_row(reading, PART_PLAIN_NAMES, number).cells;
         if (!plain)
-            return NULL;
+            return nullptr;
         function.plain_name = ARENA_NEW(reading->arena, struct name, .text = plain->string);
     }
     if (traits & HAS_NAME)
         function.name = ARENA_NEW(
             reading->arena, struct name, text,
-            .readable = function.is_qualified ? row.cells[FUNCTION_QUALIFIED].string : NULL);
+            .readable = function.is_qualified ? row.cells[FUNCTION_QUALIFIED].string : nullptr);
     return publish(row, arena_copy(reading->arena, &function, sizeof function));
 }
 
 static const char *name_at(struct reading *reading, uint64_t number)
 {
     const union cell *cells = table_row(reading, PART_FUNCTIONS, number).cells;
-    return cells ? cells[FUNCTION_NAME].string : NULL;
+    return cells ? cells[FUNCTION_NAME].string : nullptr;
 }
 
 static bool read_symbol(struct reading *reading, const union cell *cells, struct symbol *symbol)
@@ -76,7 +76,7 @@ static bool read_symbol(struct reading *reading, const union cell *cells, struct
     *symbol = (struct symbol){cells[SYMBOL_ADDRESS].number,
                               cells[SYMBOL_SIZE].number,
                               {.text = name_at(reading, cells[SYMBOL_NAME].number)},
-                              file ? name_at(reading, file - 1) : NULL,
+                              file ? name_at(reading, file - 1) : nullptr,
                               traits & 15,
                               traits >> STRENGTH_SHIFT & 3,
                               traits & SYMBOL_IS_LOCAL,
@@ -89,9 +89,9 @@ struct symbol *record_symbol(struct reading *reading, uint64_t number)
 {
     const struct row_ref row = table_row(reading, PART_SYMBOLS, number);
     if (!row.cells || *row.made)
-        return row.cells ? *row.made : NULL;
+        return row.cells ? *row.made : nullptr;
     struct symbol *symbol = ARENA_ARRAY(reading->arena, struct symbol, 1);
-    return read_symbol(reading, row.cells, symbol) ? publish(row, symbol) : NULL;
+    return read_symbol(reading, row.cells, symbol) ? publish(row, symbol) : nullptr;
 }
 
 struct symbol_list records_read_symbols(struct reading *reading, enum part_kind kind)

@@ -1,5 +1,5 @@
 /* The functions, files and symbols of an index, each made once from its row.
- * On damage, each function returns NULL or nothing, and the reading `has_failed`. */
+ * On damage, each function returns null or nothing, and the reading `has_failed`. */
 #pragma once
 
 #include "index/table_read.h"

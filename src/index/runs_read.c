@@ -81,12 +81,12 @@ static struct place make_place(const struct decoding *decoding, uint32_t frame,
 {
     struct reading *reading = decoding->reading;
     const struct function *function =
-        !frame ? NULL
+        !frame ? nullptr
         : decoding->made[frame]
             ? decoding->made[frame]->function
             : record_function(reading, decoding->functions[decoding->frames[frame].function]);
-    const struct place base = function ? function->declaration : (struct place){0};
-    struct place place = {stored.file == FILE_OF_FUNCTION ? base.file : NULL,
+    const struct place base = function ? function->declaration : (struct place){};
+    struct place place = {stored.file == FILE_OF_FUNCTION ? base.file : nullptr,
                           stored.has_line ? base.line + stored.line : 0, stored.column};
     if (stored.file >= FILE_LISTED)
         place.file = record_file(reading, stored.file - FILE_LISTED < decoding->file_count
@@ -107,7 +107,7 @@ static const struct frame *make_frame(const struct decoding *decoding, uint32_t 
         record_function(reading, decoding->functions[stored->function]);
     const struct place call = make_place(decoding, stored->caller, stored->call);
     if (!function || reading->has_failed)
-        return NULL;
+        return nullptr;
     return decoding->made[number] =
                ARENA_NEW(reading->arena, struct frame, caller, function->name, call,
                          stored->call.discriminator, stored->traits & IS_NESTED,
@@ -120,7 +120,7 @@ static void answer(const struct decoding *decoding, const struct stored_run *run
     struct reading *reading = decoding->reading;
     reading->has_failed = false;
     const struct frame *frame =
-        query->detail == DETAIL_LINES ? NULL : make_frame(decoding, run->frame);
+        query->detail == DETAIL_LINES ? nullptr : make_frame(decoding, run->frame);
     const struct location location = {frame,
                                       make_place(decoding, run->frame, run->place),
                                       run->place.discriminator,
@@ -128,11 +128,11 @@ static void answer(const struct decoding *decoding, const struct stored_run *run
                                       run->changes & ROW_FLAGS,
                                       false};
     struct symbol *symbol =
-        query->symbols && run->symbol ? record_symbol(reading, run->symbol - 1) : NULL;
+        query->symbols && run->symbol ? record_symbol(reading, run->symbol - 1) : nullptr;
     for (size_t i = first; i < end; i++) {
         query->locations[i] = reading->has_failed ? (struct location){.damaged = true} : location;
         if (query->symbols)
-            query->symbols[i] = reading->has_failed ? NULL : symbol;
+            query->symbols[i] = reading->has_failed ? nullptr : symbol;
     }
 }
 
@@ -151,7 +151,7 @@ static size_t get_head(struct bit_reader *bits, const struct decoder *decoders,
 
     struct arena *scratch = &decoding->reading->worker->scratch;
     decoding->frames = ARENA_ARRAY(scratch, struct stored_frame, decoding->frame_count);
-    decoding->frames[decoding->frames_used++] = (struct stored_frame){0};
+    decoding->frames[decoding->frames_used++] = (struct stored_frame){};
     decoding->functions = ARENA_ARRAY(scratch, uint64_t, decoding->function_count);
     decoding->files = ARENA_ARRAY(scratch, uint64_t, decoding->file_count);
     for (uint64_t i = 0, last = 0; i < decoding->function_count; i++) {
@@ -169,7 +169,7 @@ HOT_INLINE size_t play(struct bit_reader *bits, struct decoding *decoding,
                        const struct source_query *query, size_t next, size_t end)
 {
     const struct decoder *decoders = decoding->reading->tables->container->decoders;
-    struct stored_run run = {0};
+    struct stored_run run = {};
     enum motion motion = STAYS;
     uint64_t address = block->key, last_symbol = 0;
     for (uint32_t previous = 0; run_count-- > 0 && next < end;) {
@@ -232,6 +232,6 @@ void runs_locate(struct reading *reading, const struct block *block,
         query->locations[first] = (struct location){
             .damaged = !tables_damaged(reading->tables, PART_RUNS, block->offset)};
         if (query->symbols)
-            query->symbols[first] = NULL;
+            query->symbols[first] = nullptr;
     }
 }

@@ -9,7 +9,7 @@ struct block_frames {
     size_t count; /* Zero until the block is read. */
 };
 
-/* Answers the part of QUERY from FIRST up to END, which lies in BLOCK. If KEPT is not NULL, the
+/* Answers the part of QUERY from FIRST up to END, which lies in BLOCK. If KEPT is not null, the
  * frames are taken from there and put there. */
 void runs_locate(struct reading *reading, const struct block *block,
                  const struct source_query *query, size_t first, size_t end,

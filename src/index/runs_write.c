@@ -116,7 +116,7 @@ static uint64_t base_of(const struct encoding *encoding, const struct known_fram
 static enum motion put_move(struct encoding *encoding, const struct answered_run *run,
                             enum motion last)
 {
-    struct known_frame *from = NULL;
+    struct known_frame *from = nullptr;
     uint64_t depth = 0;
     for (const struct frame *frame = run->location->frame; !(from = find_frame(encoding, frame));
          frame = frame->caller)
@@ -190,7 +190,7 @@ struct draft_block run_block_finish(const struct run_block *block, struct arena 
     struct buffer head = {.arena = scratch};
     const size_t counts[] = {block->run_count, block->frame_count, block->functions.count,
                              block->files.count};
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
+    for (size_t i = 0; i < countof(counts); i++)
         draft_put(&head, FIELD_COUNT_OF, counts[i]);
     /* A common function has a small number, and any other is near the last such one. */
     for (uint64_t i = 0, last = 0; i < block->functions.count; i++) {

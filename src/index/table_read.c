@@ -77,7 +77,7 @@ static struct cursor decompress(struct reading *reading, struct cursor packed)
     const uint64_t size = ZSTD_getFrameContentSize(packed.next, cursor_left(&packed));
     if (!reading->zstd && !(reading->zstd = ZSTD_createDCtx()))
         fatal("out of memory");
-    uint8_t *bytes = size <= MAX_UNPACKED_SIZE ? arena_allocate(reading->arena, size) : NULL;
+    uint8_t *bytes = size <= MAX_UNPACKED_SIZE ? arena_allocate(reading->arena, size) : nullptr;
     if (bytes &&
         ZSTD_decompressDCtx(reading->zstd, bytes, size, packed.next, cursor_left(&packed)) == size)
         return (struct cursor){bytes, bytes + size, false, false};
@@ -123,7 +123,7 @@ static struct unpacked *unpack(struct reading *reading, enum part_kind kind, uin
 struct row_ref table_row(struct reading *reading, enum part_kind kind, uint64_t number)
 {
     const struct part *part = &reading->tables->container->parts[kind];
-    struct unpacked *unpacked = NULL;
+    struct unpacked *unpacked = nullptr;
     if (number < part->row_count) {
         _Atomic(struct unpacked *) *slot =
             &reading->tables->blocks[kind][number / part->rows_per_block];
@@ -136,7 +136,7 @@ struct row_ref table_row(struct reading *reading, enum part_kind kind, uint64_t 
     }
     if (!unpacked || !unpacked->cells) {
         reading->has_failed = !tables_damaged(reading->tables, kind, 0);
-        return (struct row_ref){0};
+        return (struct row_ref){};
     }
     const struct schema schema = schema_of(kind);
     const size_t row = number % part->rows_per_block;
@@ -150,7 +150,7 @@ uint64_t table_rank(const struct container *container, enum part_kind kind, uint
     const uint64_t number = container_find(container, kind, key);
     const size_t rows = rows_in(&container->parts[kind], number);
     union cell cells[MAX_ROWS_PER_BLOCK];
-    *last = (struct maybe){0};
+    *last = (struct maybe){};
     const struct schema schema = schema_of(kind);
     assert(schema.numbers == 1);
     if (!decode_numbers(container, schema, container_block(container, kind, number).bytes, cells,

@@ -38,8 +38,8 @@ struct reading reading_start(struct tables *tables, const struct source_query *q
 void reading_end(struct reading *reading);
 
 struct row_ref {
-    const union cell *cells; /* NULL on damage. */
-    _Atomic(void *) *made;   /* For whatever the caller makes of them; NULL at first. */
+    const union cell *cells; /* Null on damage. */
+    _Atomic(void *) *made;   /* For whatever the caller makes of them; null at first. */
 };
 
 struct row_ref table_row(struct reading *reading, enum part_kind kind, uint64_t number);

@@ -61,7 +61,7 @@ static void write_blocks(void *context, size_t task, struct worker *worker)
     const struct writing *writing = context;
     const struct draft_part *part = writing->part;
     struct arena *home = shared_arena_part(&writing->draft->memory, worker);
-    ZSTD_CCtx *zstd = writing->schema.strings ? ZSTD_createCCtx() : NULL;
+    ZSTD_CCtx *zstd = writing->schema.strings ? ZSTD_createCCtx() : nullptr;
     for (size_t i = task * BLOCKS_PER_TASK;
          i < MIN((task + 1) * BLOCKS_PER_TASK, part->block_count); i++) {
         ARENA_SCOPE(&worker->scratch);

@@ -22,11 +22,11 @@ enum {
     MAX_SPIN_CREDIT = 2 * SPIN_PENALTY,
 };
 
-#define BULK_TOTAL_PATIENCE 0.1 /* Seconds. */
+constexpr double BULK_TOTAL_PATIENCE = 0.1; /* Seconds. */
 
 /* A caller that waits for each answer sends its next address within this many seconds.
  * Going to sleep and being woken would take as long again. */
-#define SPIN_TIME 100e-6
+constexpr double SPIN_TIME = 100e-6;
 
 void lines_init(struct lines *lines, size_t capacity, struct digester digester,
                 struct worker *worker)
@@ -124,7 +124,7 @@ void lines_fill(struct lines *lines, double deadline)
     if (lines->line_count && lines->splitter.unread.size == 0 && !lines->splitter.has_ended)
         await_caller(lines);
     while (!lines->splitter.has_ended &&
-           !splitter_find(&lines->splitter, &(struct text){0}, &(struct text){0})) {
+           !splitter_find(&lines->splitter, &(struct text){}, &(struct text){})) {
         if (!await_input(lines, deadline))
             return;
         read_more(lines);
@@ -138,7 +138,7 @@ static bool find_line(struct lines *lines, struct line *line)
 {
     struct splitter *splitter = &lines->splitter;
     const struct digested_line *known = lookahead_next(&lines->lookahead, splitter->unread);
-    line->digest = known && known->has_digest ? &known->digest : NULL;
+    line->digest = known && known->has_digest ? &known->digest : nullptr;
     if (!known)
         return splitter_find(splitter, &line->text, &line->raw);
     line->raw = (struct text){splitter->unread.data, known->raw_size};

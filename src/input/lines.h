@@ -21,7 +21,7 @@ struct line {
     enum line_kind kind;
     const char *source;
     uint64_t number;
-    const union digest *digest; /* NULL unless the reader has had a look at it already. */
+    const union digest *digest; /* Null unless the reader has had a look at it already. */
 };
 
 /* LF, CRLF or CR; empty if the input ended first. */

@@ -16,7 +16,7 @@ void lookahead_init(struct lookahead *lookahead, struct digester digester, struc
     *lookahead = (struct lookahead){digester, worker, .lock = PTHREAD_MUTEX_INITIALIZER,
                                     .digested = PTHREAD_COND_INITIALIZER};
     if (pool_size(worker->pool) == 1)
-        lookahead->digester.digest = NULL;
+        lookahead->digester.digest = nullptr;
 }
 
 /* Returns false if all are claimed. */
@@ -34,7 +34,7 @@ static bool digest_chunk(struct lookahead *lookahead, struct worker *worker)
     struct splitter splitter = splitter_of(chunk->text, true);
     for (struct text text, raw; splitter_find(&splitter, &text, &raw);
          splitter_skip(&splitter, raw.size)) {
-        union digest digest = {0};
+        union digest digest = {};
         const bool has_digest =
             digester.digest(digester.context, without_byte_order_mark(text), &digest, worker);
         VECTOR_PUSH(
@@ -102,5 +102,5 @@ void lookahead_stop(struct lookahead *lookahead)
     lookahead->chunks_claimed = lookahead->chunk_count;
     pool_withdraw(lookahead->worker, &lookahead->offer);
     lookahead->chunk_count = lookahead->chunks_taken = 0;
-    lookahead->next = lookahead->end = NULL;
+    lookahead->next = lookahead->end = nullptr;
 }

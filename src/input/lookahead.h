@@ -19,7 +19,7 @@ union digest {
 
 struct digester {
     /* Returns whether it has set *DIGEST, which lasts as long as the batch. It may be called for
-     * lines that the batch never takes. NULL if the reader has no use for it. */
+     * lines that the batch never takes. Null if the reader has no use for it. */
     bool (*digest)(void *context, struct text line, union digest *digest, struct worker *worker);
     void *context;
 };
@@ -59,13 +59,13 @@ void lookahead_init(struct lookahead *lookahead, struct digester digester, struc
  * UNREAD, if they are enough to be worth it. Returns whether there is now a line. */
 bool lookahead_advance(struct lookahead *lookahead, struct text unread);
 
-/* The first line of UNREAD, which follows the one before; or NULL, and the caller must find it. */
+/* The first line of UNREAD, which follows the one before; or null, and the caller must find it. */
 static inline const struct digested_line *lookahead_next(struct lookahead *lookahead,
                                                          struct text unread)
 {
     return lookahead->next < lookahead->end || lookahead_advance(lookahead, unread)
                ? lookahead->next++
-               : NULL;
+               : nullptr;
 }
 
 /* Forgets the lines that have not been taken. No thread reads their text afterwards. */

@@ -17,12 +17,12 @@ struct reader {
     /* Takes a line, whose text lasts as long as the batch. */
     void (*take)(struct reader *reader, const struct line *line, struct batch *batch);
 
-    /* Before the first line of each batch, and after the last. Either may be NULL. */
+    /* Before the first line of each batch, and after the last. Either may be null. */
     void (*begin)(struct reader *reader, struct batch *batch);
     void (*end)(struct reader *reader, struct batch *batch);
 
     /* If it holds lines back, when it wants a batch even though no more have come; else INFINITY.
-     * May be NULL. */
+     * May be null. */
     double (*deadline)(const struct reader *reader);
 
     size_t batch_size; /* In bytes of input. */
@@ -31,7 +31,7 @@ struct reader {
 
 /* What the numbers in a list of addresses mean. */
 struct address_rules {
-    const char *section; /* Offsets in this section, if not NULL. */
+    const char *section; /* Offsets in this section, if not null. */
     bool has_load_address, file_offsets, return_addresses;
     uint64_t load_address;
 

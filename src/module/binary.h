@@ -9,6 +9,6 @@ struct binary {
     struct image image;
     struct layout layout;
     uint64_t bias;                /* How far libdwfl has it from its own addresses. */
-    struct set_member *relocator; /* NULL unless it is relocatable. */
-    Dwarf_CFI *call_frames;       /* NULL until they are needed. */
+    struct set_member *relocator; /* Null unless it is relocatable. */
+    Dwarf_CFI *call_frames;       /* Null until they are needed. */
 };

@@ -31,7 +31,7 @@ static void forget_path(void *record)
 void catalog_init(struct catalog *catalog, const struct finder *finder, struct worker *worker)
 {
     *catalog = (struct catalog){.loader = {*finder, worker, .batch_number = 1}};
-    cache_init(&catalog->by_inode, sizeof(struct catalog_entry), SIZE_MAX, NULL);
+    cache_init(&catalog->by_inode, sizeof(struct catalog_entry), SIZE_MAX, nullptr);
     cache_init(&catalog->last_paths, sizeof(char *), MAX_LAST_PATHS, forget_path);
 }
 
@@ -60,7 +60,7 @@ static void empty(struct catalog *catalog, struct catalog_entry *entry)
         table_remove(&catalog->by_build_id, text_hash(entry->build_id), entry);
     if (entry->module && !entry->is_pinned)
         VECTOR_PUSH(&catalog->arena, &catalog->outdated, entry->module);
-    set_footprint(catalog, entry, (struct footprint){0});
+    set_footprint(catalog, entry, (struct footprint){});
     *entry = (struct catalog_entry){.batch_number = entry->batch_number};
 }
 
@@ -99,9 +99,9 @@ static bool is_current(const struct catalog_entry *entry, const struct file_stam
 struct module *catalog_open(struct catalog *catalog, const char *path, const char **problem)
 {
     struct file_stamp stamp;
-    *problem = NULL;
+    *problem = nullptr;
     if (file_stamp_at(path, &stamp) == FILE_ABSENT)
-        return NULL;
+        return nullptr;
     const struct catalog_entry *entry = entry_for(catalog, &stamp);
     struct module *module = entry->module;
     if (!is_current(entry, &stamp)) {
@@ -123,8 +123,8 @@ static void remember_path(struct catalog *catalog, const struct catalog_entry *e
 static struct module *reopen(struct catalog *catalog, struct text id)
 {
     char *const *path = cache_find(&catalog->last_paths, id);
-    struct module *module = path ? catalog_open(catalog, *path, &(const char *){0}) : NULL;
-    return module && text_equals(module_facts(module)->build_id, id) ? module : NULL;
+    struct module *module = path ? catalog_open(catalog, *path, &(const char *){}) : nullptr;
+    return module && text_equals(module_facts(module)->build_id, id) ? module : nullptr;
 }
 
 struct module *catalog_find_build_id(struct catalog *catalog, struct text id)
@@ -142,9 +142,9 @@ struct module *catalog_search_build_id(struct catalog *catalog, struct text id,
                                        enum artifact preferred)
 {
     const double started = clock_seconds();
-    struct found found = {0};
+    struct found found = {};
     if (!search_by_id(&catalog->loader.finder, id, preferred, &found))
-        return NULL;
+        return nullptr;
     const struct file_stamp stamp = watch_stamp(found.image.watch);
     const struct catalog_entry *known = entry_for(catalog, &stamp);
     if (known->module && is_current(known, &stamp)) {
@@ -186,7 +186,7 @@ double catalog_deadline(const struct catalog *catalog)
 static const struct catalog_entry *find_giant(const struct catalog *catalog)
 {
     if (catalog->total.memory <= MAX_MODULE_MEMORY && catalog->total.files <= MAX_FILES)
-        return NULL;
+        return nullptr;
     const bool by_memory = catalog->total.memory > MAX_MODULE_MEMORY;
     const struct catalog_entry *giant = cache_oldest(&catalog->by_inode);
     for (const struct catalog_entry *entry = giant; entry; entry = cache_newer(entry))
@@ -200,7 +200,7 @@ static const struct catalog_entry *find_giant(const struct catalog *catalog)
 static bool drop_oldest(struct catalog *catalog, double now)
 {
     const struct catalog_entry *giant = find_giant(catalog);
-    struct footprint exempt = giant ? giant->footprint : (struct footprint){0};
+    struct footprint exempt = giant ? giant->footprint : (struct footprint){};
     bool was_any_idle = false;
     for (struct catalog_entry *entry = unpinned_from(cache_oldest(&catalog->by_inode)), *next;
          entry; entry = next) {
@@ -212,7 +212,7 @@ static bool drop_oldest(struct catalog *catalog, double now)
             break;
         if (entry == giant && !is_idle)
             continue;
-        exempt = entry == giant ? (struct footprint){0} : exempt;
+        exempt = entry == giant ? (struct footprint){} : exempt;
         was_any_idle |= is_idle;
         if (entry->build_id.size)
             remember_path(catalog, entry);
@@ -238,6 +238,6 @@ void catalog_end_batch(struct catalog *catalog)
         memory_trim();
 
     catalog->used.count = catalog->outdated.count = 0;
-    catalog->loader.in_batch = (struct intake){0};
+    catalog->loader.in_batch = (struct intake){};
     catalog->loader.batch_number++;
 }

@@ -24,11 +24,11 @@ struct catalog {
 /* The catalog must not move. */
 void catalog_init(struct catalog *catalog, const struct finder *finder, struct worker *worker);
 
-/* The module in the file that is at PATH now. If there is none, *PROBLEM is NULL for a file that
+/* The module in the file that is at PATH now. If there is none, *PROBLEM is null for a file that
  * is absent, and otherwise says what is wrong with it. */
 struct module *catalog_open(struct catalog *catalog, const char *path, const char **problem);
 
-/* A module with this build ID that is open, or was and can be again; or NULL. */
+/* A module with this build ID that is open, or was and can be again; or null. */
 struct module *catalog_find_build_id(struct catalog *catalog, struct text id);
 
 /* Looks for a file with this build ID: see search_by_id. */

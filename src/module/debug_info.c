@@ -14,8 +14,7 @@
 static uint64_t first_segment_end(const struct image *image)
 {
     GElf_Phdr segment;
-    return image_next_segment(image, &(size_t){0}, &segment) ? segment.p_vaddr + segment.p_memsz
-                                                             : 0;
+    return image_next_segment(image, &(size_t){}, &segment) ? segment.p_vaddr + segment.p_memsz : 0;
 }
 
 /* A binary may have been moved since its debug file was split off, as prelink does. The code
@@ -30,7 +29,7 @@ static uint64_t bias_between(const struct image *binary, const struct image *deb
 }
 
 /* Puts a copy that can be written to in the place of the separate file, which is behind DESCRIPTOR.
- * Returns NULL, or what went wrong. */
+ * Returns null, or what went wrong. */
 static const char *make_writable(struct image *separate, int descriptor)
 {
     struct image copy;
@@ -53,7 +52,7 @@ static void relocate(struct debug_info *info, const struct found *found)
 {
     const struct image *own = &info->binary->image;
     struct set_member *member = info->binary->relocator;
-    const char *problem = NULL;
+    const char *problem = nullptr;
     uint32_t unsupported = 0;
     if (!found->image.elf) {
         if (!member->is_relocated)
@@ -77,7 +76,7 @@ static void relocate(struct debug_info *info, const struct found *found)
 static bool attach_debug_file(struct debug_info *info)
 {
     const struct image *own = info->file = &info->binary->image;
-    struct found found = {0};
+    struct found found = {};
     if (!sections_exist(own) && search_debug_file(info->finder, own, &found)) {
         info->separate = found.image;
         info->file = &info->separate;
@@ -130,7 +129,7 @@ static struct source *create_engine(struct debug_info *info, struct worker *work
     struct engine_input input = {sections_of(info->file, false, arena),
                                  .split_finder = split_files_finder(info->split_files),
                                  .code = find_code(info), .bias = info->bias};
-    struct found found = {0};
+    struct found found = {};
     if (search_alternate(info->finder, info->file, &found)) {
         close(found.descriptor);
         info->alternate = found.image;
@@ -149,7 +148,7 @@ static bool index_fits(struct binary *binary, const struct image *index, struct 
         return false;
     if (binary->layout.section_count == 0)
         layout_read_sections(&binary->layout, index, 0, scratch);
-    struct arena arena = {0};
+    struct arena arena = {};
     struct layout indexed = {.arena = &arena};
     layout_read_sections(&indexed, index, 0, scratch);
     const bool fits = layout_has_code_of(&binary->layout, &indexed);
@@ -161,7 +160,7 @@ static bool index_fits(struct binary *binary, const struct image *index, struct 
 static bool attach_index(struct debug_info *info, bool of_any_release, bool *met_damage,
                          struct worker *worker)
 {
-    struct found found = {0};
+    struct found found = {};
     const bool is_found = search_index(info->finder, &info->binary->image, of_any_release, &found);
     *met_damage |= found.met_damage;
     if (!is_found)
@@ -192,7 +191,7 @@ static struct source *find_source(struct debug_info *info, bool needs_dwarf, str
             info->is_damaged |= met_damage;
             if (met_damage)
                 info->finder->messages->has_failed = true;
-            return NULL;
+            return nullptr;
         }
     }
     return index_source_create(image_index(info->file), &info->memory, worker);
@@ -213,7 +212,7 @@ struct debug_info *debug_info_load(struct binary *binary, struct finder *finder,
 
 void debug_info_close(struct debug_info *info)
 {
-    for (struct debug_info *next = NULL; info; info = next) {
+    for (struct debug_info *next = nullptr; info; info = next) {
         next = info->replaced;
         if (info->split_files) {
             info->source->methods->close(info->source);
@@ -232,7 +231,7 @@ bool debug_info_could_improve(struct debug_info *info, struct worker *worker)
     if (info->lacks == LACKS_NOTHING || !retry_is_due(info->retry))
         return false;
     const double started = clock_seconds();
-    struct found found = {0};
+    struct found found = {};
     const bool is_index =
         search_index(info->finder, &info->binary->image, info->lacks == LACKS_DEBUG_FILE, &found);
     bool is_there = is_index && index_fits(info->binary, &found.image, &worker->scratch);
@@ -287,10 +286,10 @@ const struct image *debug_info_changed_file(const struct debug_info *info,
                                             typeof(watch_is_intact) *is_intact)
 {
     const struct image *const own[] = {&info->separate, &info->alternate};
-    for (size_t i = 0; i < COUNT_OF(own); i++)
+    for (size_t i = 0; i < countof(own); i++)
         if (own[i]->elf && !is_intact(own[i]->watch))
             return own[i];
-    const struct image *split = NULL;
+    const struct image *split = nullptr;
     for (size_t i = 0; info->split_files && (split = split_files_in_use(info->split_files, i)); i++)
         if (!is_intact(split->watch))
             break;

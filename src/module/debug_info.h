@@ -17,10 +17,10 @@ struct debug_info {
 
     const struct image *file; /* The DWARF's, or the index: `separate`, or else the binary's. */
     struct image separate, alternate;
-    struct split_files *split_files; /* NULL unless the source is DWARF. */
+    struct split_files *split_files; /* Null unless the source is DWARF. */
     struct debug_info *replaced;     /* An index that was given up, and is closed with this. */
     uint64_t bias;                   /* What to add to an address to get that file's. */
-    struct source *source;           /* NULL if there is none. */
+    struct source *source;           /* Null if there is none. */
     bool is_damaged;                 /* It may be for that reason. */
 
     enum { LACKS_NOTHING, LACKS_DEBUG_FILE, LACKS_ALTERNATE } lacks;
@@ -28,7 +28,7 @@ struct debug_info {
 
     pthread_mutex_t symbols_lock;
     struct symbol_table symbol_table;
-    struct symbol_list stubs; /* Its items are NULL until they are asked for. */
+    struct symbol_list stubs; /* Its items are null until they are asked for. */
     struct symbol_names *symbol_names[DEMANGLING_COUNT];
 };
 
@@ -52,7 +52,7 @@ const struct symbols *debug_info_symbols(struct debug_info *info, struct worker 
 /* So are they. One thread at a time may ask. */
 struct symbol_list debug_info_stubs(struct debug_info *info, struct worker *worker);
 
-/* The first of its own files that IS_INTACT denies, or NULL. Of split DWARF, it tries only the
+/* The first of its own files that IS_INTACT denies, or null. Of split DWARF, it tries only the
  * files that are in use. Any thread may ask. */
 const struct image *debug_info_changed_file(const struct debug_info *info,
                                             typeof(watch_is_intact) *is_intact);

@@ -109,5 +109,5 @@ const char *indexing_make(struct debug_info *info, const struct module_facts *fa
     image_give_back(&info->binary->image);
     image_give_back(info->file);
     *index = index_build(contents, &info->memory, worker);
-    return NULL;
+    return nullptr;
 }

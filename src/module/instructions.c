@@ -19,7 +19,7 @@ static const GElf_Phdr *code_segment(const struct binary *binary, uint64_t addre
         if (segment->p_flags & PF_X && address - segment->p_vaddr < segment->p_memsz)
             return segment;
     }
-    return NULL;
+    return nullptr;
 }
 
 /* Returns false if the file does not have the segment of the byte before ADDRESS. */
@@ -128,11 +128,11 @@ static typeof(x86_ends_call) *decoder_for(const GElf_Ehdr *header)
     case EM_ARM:
         return header->e_ident[EI_DATA] == ELFDATA2LSB || header->e_flags & EF_ARM_BE8
                    ? arm_ends_call
-                   : NULL;
+                   : nullptr;
     case EM_RISCV:
         return riscv_ends_call;
     default:
-        return NULL;
+        return nullptr;
     }
 }
 
@@ -173,13 +173,7 @@ void instructions_list_calls(const struct binary *binary, struct range range, ad
 }
 
 /* Each loads the number of sigreturn or rt_sigreturn, and calls the kernel. */
-#define TRAMPOLINE(machine, bytes)                                                                 \
-    {                                                                                              \
-        machine,                                                                                   \
-        {                                                                                          \
-            bytes, sizeof(bytes) - 1                                                               \
-        }                                                                                          \
-    }
+#define TRAMPOLINE(machine, bytes) {machine, {bytes, sizeof(bytes) - 1}}
 static const struct trampoline {
     uint16_t machine;
     struct text bytes;
@@ -202,13 +196,13 @@ uint64_t instructions_find_sigreturn(const struct binary *binary, uint64_t start
     if (start >= end || !find_code(binary, start + 1, &code))
         return end;
     const char *first = code.after.data - 1;
-    for (size_t i = 0; i < COUNT_OF(trampolines); i++) {
+    for (size_t i = 0; i < countof(trampolines); i++) {
         const struct text bytes = trampolines[i].bytes;
         const char *found =
             trampolines[i].machine == binary->image.header.e_machine
                 ? memmem(first, MIN(code.after.size + 1, end - start - 1 + bytes.size), bytes.data,
                          bytes.size)
-                : NULL;
+                : nullptr;
         end = found ? start + (uint64_t)(found - first) : end;
     }
     return end;

@@ -4,7 +4,7 @@ enum { LARGEST_PAGE = 64 * KIB };
 
 void layout_read_segments(struct layout *layout, const struct image *image, struct arena *scratch)
 {
-    range_vector offsets = {0};
+    range_vector offsets = {};
     GElf_Phdr segment;
     for (int index = 0; gelf_getphdr(image->elf, index, &segment); index++) {
         if (segment.p_type != PT_LOAD)
@@ -24,8 +24,8 @@ void layout_read_sections(struct layout *layout, const struct image *image, uint
                           struct arena *scratch)
 {
     ARENA_SCOPE(scratch);
-    VECTOR(struct placed_section) sections = {0};
-    for (struct image_section section = {0}; image_next_section(image, &section);) {
+    VECTOR(struct placed_section) sections = {};
+    for (struct image_section section = {}; image_next_section(image, &section);) {
         const GElf_Shdr *header = &section.header;
         /* .tbss has an address, but takes up none. */
         if (!(header->sh_flags & SHF_ALLOC) ||
@@ -64,7 +64,7 @@ const struct placed_section *layout_find(const struct layout *layout, uint64_t a
 {
     const size_t passed = COUNT_AT_MOST(layout->sections, layout->section_count, address);
     return passed && address <= layout->sections[passed - 1].end ? &layout->sections[passed - 1]
-                                                                 : NULL;
+                                                                 : nullptr;
 }
 
 static const struct placed_section *next_code(const struct layout *layout, size_t *index)
@@ -74,7 +74,7 @@ static const struct placed_section *next_code(const struct layout *layout, size_
         if (section->is_code && section->end > section->start)
             return section;
     }
-    return NULL;
+    return nullptr;
 }
 
 bool layout_has_code_of(const struct layout *layout, const struct layout *other)
@@ -94,7 +94,7 @@ struct named_section {
 static const struct placed_section *look_up(const struct layout *layout, struct text name)
 {
     const struct named_section *named = table_find_text(&layout->by_name, text_hash(name), name);
-    return named ? named->section : NULL;
+    return named ? named->section : nullptr;
 }
 
 const struct placed_section *layout_find_named(struct layout *layout, struct text name)
@@ -115,7 +115,7 @@ const struct placed_section *layout_find_code_past(const struct layout *layout, 
     const struct pair *longer = layout->longer_code.items;
     const size_t too_short = COUNT_AT_MOST(longer, layout->longer_code.count, offset);
     return too_short < layout->longer_code.count ? &layout->sections[longer[too_short].value]
-                                                 : NULL;
+                                                 : nullptr;
 }
 
 bool layout_address_of_offset(const struct layout *layout, uint64_t offset, uint64_t *address)

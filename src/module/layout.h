@@ -30,7 +30,7 @@ void layout_read_segments(struct layout *layout, const struct image *image, stru
 void layout_read_sections(struct layout *layout, const struct image *image, uint64_t shift,
                           struct arena *scratch);
 
-/* The section at ADDRESS, or NULL. Its end counts as inside, unless another starts there. */
+/* The section at ADDRESS, or null. Its end counts as inside, unless another starts there. */
 const struct placed_section *layout_find(const struct layout *layout, uint64_t address);
 
 static inline bool layout_has_code_at(const struct layout *layout, uint64_t address)
@@ -42,10 +42,10 @@ static inline bool layout_has_code_at(const struct layout *layout, uint64_t addr
 /* Whether the two have the same code in the same places. */
 bool layout_has_code_of(const struct layout *layout, const struct layout *other);
 
-/* The first section called NAME, or NULL. Only for the main thread. */
+/* The first section called NAME, or null. Only for the main thread. */
 const struct placed_section *layout_find_named(struct layout *layout, struct text name);
 
-/* The first code section that is longer than OFFSET, or NULL. */
+/* The first code section that is longer than OFFSET, or null. */
 const struct placed_section *layout_find_code_past(const struct layout *layout, uint64_t offset);
 
 /* Converts an offset in the file. Returns false if no segment loads it. */

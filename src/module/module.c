@@ -61,17 +61,17 @@ struct module *module_of_image(struct loader *loader, const struct image *image)
 
 struct module *module_of_member(struct loader *loader, struct set_member *member, bool owns_set)
 {
-    struct binary binary = {0};
+    struct binary binary = {};
     if (!set_member_load(member, &binary.image))
-        return NULL;
+        return nullptr;
     const uint16_t type = binary.image.header.e_type;
     binary.bias = member->bias;
-    binary.relocator = type == ET_REL ? member : NULL;
+    binary.relocator = type == ET_REL ? member : nullptr;
     uint64_t low = member->low - binary.bias, high = member->high - binary.bias;
     if (type != ET_REL && member->set->is_offline)
         image_extent(&binary.image, &low, &high);
     struct module *module = create(loader, binary, low, high);
-    module->own_set = owns_set ? member->set : NULL;
+    module->own_set = owns_set ? member->set : nullptr;
     module->moved_type = set_member_is_dumped(member)     ? ET_NONE
                          : type == ET_EXEC && binary.bias ? ET_DYN
                                                           : type;
@@ -82,7 +82,7 @@ static void unload(struct module *module)
 {
     if (module->debug)
         debug_info_close(module->debug);
-    module->debug = NULL;
+    module->debug = nullptr;
     module->is_consumed = false;
 }
 
@@ -109,7 +109,7 @@ struct layout *module_layout(struct module *module)
 
 static void count_image(struct footprint *footprint, const struct image *image)
 {
-    footprint->files += image->elf != NULL;
+    footprint->files += image->elf != nullptr;
     if (image->elf && (!image->is_mapped || image->is_unpacked))
         footprint->memory += image_bytes(image).size;
     footprint->memory += image_index(image) ? sizeof(struct container) : 0;
@@ -154,7 +154,7 @@ static const struct image *check(struct module *module, typeof(watch_is_intact) 
 const char *module_changed_file(struct module *module)
 {
     const struct image *changed = check(module, watch_is_intact);
-    return changed ? changed->path : NULL;
+    return changed ? changed->path : nullptr;
 }
 
 size_t module_watched_count(const struct module *module)
@@ -211,7 +211,7 @@ bool module_prepare(struct module *module)
     if (module->changed || module->is_consumed ||
         (module->debug && debug_info_could_improve(module->debug, module->loader->worker))) {
         unload(module);
-        module->changed = NULL;
+        module->changed = nullptr;
     }
     if (!module->debug && !check(module, watch_is_intact))
         load(module);
@@ -296,7 +296,7 @@ struct locals module_locals(struct module *module, const struct frame *frame, st
     assert(!module->is_consumed);
     struct source *source = module->debug->source;
     return source->methods->locals ? source->methods->locals(source, frame, worker)
-                                   : (struct locals){0};
+                                   : (struct locals){};
 }
 
 struct place module_declaration(struct module *module, uint64_t address, struct worker *worker)
@@ -304,11 +304,11 @@ struct place module_declaration(struct module *module, uint64_t address, struct 
     assert(!module->is_consumed);
     struct source *source = module->debug->source;
     if (!source)
-        return (struct place){0};
+        return (struct place){};
     const struct variables all = source->methods->variables(source, worker);
     const size_t passed = COUNT_AT_MOST(all.items, all.count, address);
     return passed && all.items[passed - 1].address == address ? all.items[passed - 1].declaration
-                                                              : (struct place){0};
+                                                              : (struct place){};
 }
 
 bool module_anticipate(struct module *module)
@@ -321,7 +321,7 @@ bool module_report_damage(struct module *module)
 {
     struct debug_info *debug = module->debug;
     const struct source_damage damage =
-        debug->source ? debug->source->methods->damage(debug->source) : (struct source_damage){0};
+        debug->source ? debug->source->methods->damage(debug->source) : (struct source_damage){};
     /* A file that is being written looks damaged, but that is not what is wrong with it. */
     if (!damage.problem || module_changed_file(module))
         return false;
@@ -350,7 +350,7 @@ const char *module_make_index(struct module *module, struct text *index)
     if (!module_prepare(module))
         return "it changed while it was in use";
     module->is_consumed = true;
-    const char *problem = module_is_damaged(module) ? NULL
+    const char *problem = module_is_damaged(module) ? nullptr
                                                     : indexing_make(module->debug, &module->facts,
                                                                     index, module->loader->worker);
     module_report_damage(module);
@@ -397,7 +397,7 @@ const struct symbol_names *module_symbol_names(struct module *module, enum deman
 
 const struct symbol_match *module_find_symbols(struct module *module, struct text name)
 {
-    const struct symbol_match *first = NULL;
+    const struct symbol_match *first = nullptr;
     for (enum demangling how = 0; how < DEMANGLING_COUNT && !first; how++)
         if (symbol_may_read_as(name, how))
             first = symbol_names_find(module_symbol_names(module, how), name);
@@ -412,7 +412,7 @@ struct arena *module_arena(struct module *module, const struct worker *worker)
 bool module_relative_address(const struct module *module, uint64_t *address, const char **base)
 {
     const struct placed_section *section =
-        module->moved_type == ET_REL ? layout_find(&module->binary.layout, *address) : NULL;
+        module->moved_type == ET_REL ? layout_find(&module->binary.layout, *address) : nullptr;
     *base = section ? section->name : "";
     *address -= section ? section->start : module->facts.low;
     return section || module->moved_type == ET_DYN;

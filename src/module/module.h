@@ -55,7 +55,7 @@ struct set_member;
 /* The module in a linked IMAGE, which it takes over. */
 struct module *module_of_image(struct loader *loader, const struct image *image);
 
-/* The module that MEMBER is; NULL if its file cannot be had. If it OWNS_SET, that is closed with
+/* The module that MEMBER is; null if its file cannot be had. If it OWNS_SET, that is closed with
  * it; otherwise the set must outlast it. */
 struct module *module_of_member(struct loader *loader, struct set_member *member, bool owns_set);
 
@@ -111,7 +111,7 @@ bool module_leave_index(struct module *module);
 bool module_needs_index(const struct module *module);
 
 /* Prepares and consumes it, and must be the first thing asked. Sets *INDEX to the bytes of its
- * index and returns NULL, or returns why there can be none. Both last as answers do. */
+ * index and returns null, or returns why there can be none. Both last as answers do. */
 const char *module_make_index(struct module *module, struct text *index);
 
 /* If so, a query gives its symbols, and only the main thread may ask for the whole table. */
@@ -126,7 +126,7 @@ void module_name_stubs(struct module *module, const uint64_t *addresses, size_t 
 
 const struct symbol_names *module_symbol_names(struct module *module, enum demangling how);
 
-/* The symbols that read as NAME in the first spelling in which any do; or NULL. */
+/* The symbols that read as NAME in the first spelling in which any do; or null. */
 const struct symbol_match *module_find_symbols(struct module *module, struct text name);
 
 /* Memory that goes when its answers do. */
@@ -151,7 +151,7 @@ bool module_returns_from_signal(struct module *module, uint64_t address);
 /* Holds its files open from now on, which makes the next function cheaper and surer. */
 void module_hold_files(struct module *module);
 
-/* The path of a file of its that has been written to, or NULL. If there is one, nothing that
+/* The path of a file of its that has been written to, or null. If there is one, nothing that
  * the module has said in this batch can be trusted. Any thread may ask. */
 const char *module_changed_file(struct module *module);
 

@@ -11,17 +11,17 @@
 
 struct text set_member_build_id(const struct set_member *member)
 {
-    const unsigned char *id = NULL;
-    const int size = dwfl_module_build_id(member->handle, &id, &(GElf_Addr){0});
+    const unsigned char *id = nullptr;
+    const int size = dwfl_module_build_id(member->handle, &id, &(GElf_Addr){});
     return (struct text){(const char *)id, (size_t)MAX(size, 0)};
 }
 
 static Elf *search_for(struct set_member *member, char **path)
 {
-    struct found found = {0};
+    struct found found = {};
     const struct text id = set_member_build_id(member);
     if (id.size == 0 || !search_loaded_file(member->set->finder, member->name, id, &found))
-        return NULL;
+        return nullptr;
     close(found.descriptor);
     member->found = found.image;
     *path = xstrdup(found.image.path);
@@ -42,7 +42,7 @@ static Elf *take_file(struct set_member *member, int descriptor, Elf *elf)
         message_warning(member->set->finder->messages, "%s: replaced since the run began",
                         member->name);
         elf_end(elf);
-        elf = NULL;
+        elf = nullptr;
     }
     close(descriptor);
     return elf;
@@ -58,7 +58,7 @@ static int find_main_file(Dwfl_Module *handle, void **userdata, const char *name
             return -1;
         if (!(*elf = take_file(member, descriptor, *elf))) {
             free(*path); /* Or libdwfl would open it by itself. */
-            *path = NULL;
+            *path = nullptr;
         }
     } else if (member) {
         *elf = search_for(member, path);
@@ -67,12 +67,9 @@ static int find_main_file(Dwfl_Module *handle, void **userdata, const char *name
     return -1;
 }
 
-int module_set_find_no_debug_file(Dwfl_Module *handle, void **userdata, const char *name,
-                                  Dwarf_Addr base, const char *file_name, const char *link,
-                                  GElf_Word crc, char **path)
+int module_set_find_no_debug_file(Dwfl_Module *, void **, const char *, Dwarf_Addr, const char *,
+                                  const char *, GElf_Word, char **)
 {
-    (void)handle, (void)userdata, (void)name, (void)base, (void)file_name, (void)link, (void)crc;
-    (void)path;
     errno = 0;
     return -1;
 }
@@ -86,7 +83,7 @@ struct module_set *module_set_begin(struct finder *finder, set_file_finder *find
                     (char **)&finder->debuginfo_path},
                    .lock = PTHREAD_MUTEX_INITIALIZER, .find_file = find_file,
                    .container = {xstrdup(container ? container->path : ""),
-                                 container ? container->stamp : (struct file_stamp){0}},
+                                 container ? container->stamp : (struct file_stamp){}},
                    .container_descriptor = -1);
     if (!(set->handle = dwfl_begin(&set->callbacks)))
         fatal("out of memory");
@@ -103,11 +100,11 @@ void module_set_close(struct module_set *set)
     free(set);
 }
 
-/* NULL until libdwfl has found the file. */
+/* Null until libdwfl has found the file. */
 static const char *path_of(const struct set_member *member)
 {
-    const char *path = NULL;
-    dwfl_module_info(member->handle, NULL, NULL, NULL, NULL, NULL, &path, NULL);
+    const char *path = nullptr;
+    dwfl_module_info(member->handle, nullptr, nullptr, nullptr, nullptr, nullptr, &path, nullptr);
     return path;
 }
 
@@ -119,7 +116,8 @@ static int add_member(Dwfl_Module *handle, void **userdata, const char *name, Dw
     if (set->members) {
         struct set_member *member = *userdata = &set->members[set->count];
         *member = (struct set_member){set, handle, name, .low = base};
-        dwfl_module_info(handle, NULL, NULL, &member->high, NULL, NULL, NULL, NULL);
+        dwfl_module_info(handle, nullptr, nullptr, &member->high, nullptr, nullptr, nullptr,
+                         nullptr);
         /* By the time that it is needed, the file may be another build. */
         if (!set->is_offline)
             file_stamp_at(path_of(member) ?: name[0] == '/' ? name : "", &member->stamp);
@@ -130,15 +128,15 @@ static int add_member(Dwfl_Module *handle, void **userdata, const char *name, Dw
 
 struct module_set *module_set_finish(struct module_set *set, int result, const char **problem)
 {
-    *problem = result > 0 ? strerror(result) : result < 0 ? dwfl_errmsg(-1) : NULL;
+    *problem = result > 0 ? strerror(result) : result < 0 ? dwfl_errmsg(-1) : nullptr;
     if (!*problem) {
-        dwfl_report_end(set->handle, NULL, NULL);
+        dwfl_report_end(set->handle, nullptr, nullptr);
         dwfl_getmodules(set->handle, add_member, set, 0);
-        *problem = set->count ? NULL : "no modules found";
+        *problem = set->count ? nullptr : "no modules found";
     }
     if (*problem) {
         module_set_close(set);
-        return NULL;
+        return nullptr;
     }
     set->members = memory_allocate(set->count * sizeof *set->members);
     set->count = 0;
@@ -149,7 +147,7 @@ struct module_set *module_set_finish(struct module_set *set, int result, const c
 struct module_set *module_set_of_file(struct finder *finder, int descriptor,
                                       const struct origin *origin, const char **problem)
 {
-    struct module_set *set = module_set_begin(finder, NULL, origin);
+    struct module_set *set = module_set_begin(finder, nullptr, origin);
     set->is_offline = true;
     const bool is_reported =
         dwfl_report_offline(set->handle, origin->path, origin->path, descriptor);
@@ -165,18 +163,18 @@ struct module_set *module_set_of_file(struct finder *finder, int descriptor,
 
 struct set_member *module_set_find(const struct module_set *set, uint64_t address)
 {
-    void **userdata = NULL;
-    return dwfl_module_info(dwfl_addrmodule(set->handle, address + set->offset), &userdata, NULL,
-                            NULL, NULL, NULL, NULL, NULL)
+    void **userdata = nullptr;
+    return dwfl_module_info(dwfl_addrmodule(set->handle, address + set->offset), &userdata, nullptr,
+                            nullptr, nullptr, nullptr, nullptr, nullptr)
                ? *userdata
-               : NULL;
+               : nullptr;
 }
 
 static void take_image(struct set_member *member, Elf *elf, const char *path, struct image *image)
 {
     const struct origin own = {path ?: member->name, member->stamp};
     *image = member->found;
-    member->found = (struct image){0};
+    member->found = (struct image){};
     if (!image->elf)
         image_borrow(image, elf, own.path,
                      path && !member->set->is_offline ? &own : &member->set->container);
@@ -186,8 +184,8 @@ static void take_image(struct set_member *member, Elf *elf, const char *path, st
 /* libdwfl never looks for a file twice. A linked one can do without it, though. */
 static bool load_late(struct set_member *member, struct image *image)
 {
-    AUTO_FREE char *path = NULL;
-    Elf *elf = NULL;
+    AUTO_FREE char *path = nullptr;
+    Elf *elf = nullptr;
     find_main_file(member->handle, &(void *){member}, member->name, member->low, &path, &elf);
     if (elf)
         take_image(member, elf, path, image);
@@ -203,7 +201,7 @@ static bool load_late(struct set_member *member, struct image *image)
 
 bool set_member_load(struct set_member *member, struct image *image)
 {
-    *image = (struct image){0};
+    *image = (struct image){};
     if (member->has_failed)
         return load_late(member, image);
     errno = 0;

@@ -44,12 +44,12 @@ struct module_set {
 };
 
 /* An empty set, for the caller to report modules to. FIND_FILE is one of libdwfl's ways to find
- * their files; if it is NULL, they are sought by build ID. CONTAINER may be NULL too. */
+ * their files; if it is null, they are sought by build ID. CONTAINER may be null too. */
 struct module_set *module_set_begin(struct finder *finder, set_file_finder *find_file,
                                     const struct origin *container);
 
 /* Ends the reporting, whose RESULT is zero, an errno, or -1 for an error of libdwfl's. On failure,
- * it closes the set, and returns NULL with the reason in *PROBLEM. */
+ * it closes the set, and returns null with the reason in *PROBLEM. */
 struct module_set *module_set_finish(struct module_set *set, int result, const char **problem);
 
 /* Both at once, for the file behind DESCRIPTOR, which it takes over. */
@@ -59,7 +59,7 @@ struct module_set *module_set_of_file(struct finder *finder, int descriptor,
 /* Only once all that was made of its members is closed. */
 void module_set_close(struct module_set *set);
 
-/* The member at one of the set's addresses, or NULL. */
+/* The member at one of the set's addresses, or null. */
 struct set_member *module_set_find(const struct module_set *set, uint64_t address);
 
 /* Loads the file of MEMBER into IMAGE, or returns false. After a failure, it may be tried again. */

@@ -17,7 +17,7 @@ static int prefer(int unpacked, int descriptor)
 /* Relocatable files, archives, and files compressed as a whole. Takes DESCRIPTOR over. */
 static struct opened open_as_set(struct loader *loader, int descriptor, const struct origin *origin)
 {
-    struct opened opened = {0};
+    struct opened opened = {};
     struct module_set *set =
         module_set_of_file(&loader->finder, descriptor, origin, &opened.problem);
     if (set && set->count > 1) {
@@ -42,7 +42,7 @@ struct opened open_found(struct loader *loader, struct found *found)
 
     struct opened opened = {.problem = type == ET_CORE             ? "is a core dump; use --core"
                                        : image_is_truncated(image) ? "truncated file"
-                                                                   : NULL};
+                                                                   : nullptr};
     if (opened.problem)
         close(found->descriptor);
     else
@@ -54,8 +54,8 @@ struct opened open_found(struct loader *loader, struct found *found)
 
 struct opened open_path(struct loader *loader, const char *path)
 {
-    struct origin origin = {path, {0}};
-    const char *problem = NULL;
+    struct origin origin = {path, {}};
+    const char *problem = nullptr;
     const int descriptor = file_open(path, &origin.stamp, &problem);
     if (descriptor < 0)
         return (struct opened){.problem = problem};

@@ -9,11 +9,11 @@ static bool is_marked(struct binary *binary, uint64_t address, uint64_t *end)
 {
     if (!binary->call_frames && !binary->relocator)
         binary->call_frames = dwarf_getcfi_elf(binary->image.elf);
-    AUTO_FREE Dwarf_Frame *frame = NULL;
+    AUTO_FREE Dwarf_Frame *frame = nullptr;
     bool is_signal = false;
     Dwarf_Addr row_end = 0;
     if (binary->call_frames && dwarf_cfi_addrframe(binary->call_frames, address, &frame) == 0)
-        dwarf_frame_info(frame, NULL, &row_end, &is_signal);
+        dwarf_frame_info(frame, nullptr, &row_end, &is_signal);
     *end = MAX(row_end, address + 1);
     return is_signal;
 }
@@ -24,15 +24,16 @@ bool signals_return_to(struct binary *binary, uint64_t address)
     if (index)
         return index_returns_from_signal(index, address);
     return instructions_find_sigreturn(binary, address, address + 1) == address ||
-           is_marked(binary, address, &(uint64_t){0});
+           is_marked(binary, address, &(uint64_t){});
 }
 
 /* Few files have any, and only those need be gone through. */
 static bool has_marks(const struct image *image)
 {
     struct image_section section;
-    Elf_Data *data =
-        image_find_section(image, ".eh_frame", &section) ? elf_rawdata(section.handle, NULL) : NULL;
+    Elf_Data *data = image_find_section(image, ".eh_frame", &section)
+                         ? elf_rawdata(section.handle, nullptr)
+                         : nullptr;
     Dwarf_CFI_Entry entry;
     for (Dwarf_Off offset = 0;
          data && data->d_buf &&
@@ -46,7 +47,7 @@ void signals_list_edges(struct binary *binary, address_vector *edges, struct are
                         struct arena *scratch)
 {
     ARENA_SCOPE(scratch);
-    range_vector ranges = {0};
+    range_vector ranges = {};
     const bool may_be_marked = has_marks(&binary->image);
     for (size_t i = 0; i < binary->layout.section_count; i++) {
         const struct placed_section *section = &binary->layout.sections[i];

@@ -52,7 +52,7 @@ static void add_sections(Elf *elf, const struct layout *layout, struct text buil
         add_section(elf, (GElf_Shdr){.sh_type = SHT_NOTE, .sh_addralign = 4}, ".note", &names,
                     note_of(build_id, arena));
     add_section(elf, (GElf_Shdr){.sh_type = SHT_STRTAB, .sh_addralign = 1}, ".shstrtab", &names,
-                (Elf_Data){0});
+                (Elf_Data){});
 }
 
 /* A module without segments gets one, for its extent. */
@@ -71,7 +71,7 @@ struct text skeleton_make(const struct binary *binary, const struct module_facts
 {
     /* libelf writes only to a descriptor. */
     const int descriptor = memfd_create("skeleton", MFD_CLOEXEC);
-    Elf *elf = elf_begin(descriptor, ELF_C_WRITE, NULL);
+    Elf *elf = elf_begin(descriptor, ELF_C_WRITE, nullptr);
     GElf_Ehdr header = binary->image.header;
     gelf_newehdr(elf, header.e_ident[EI_CLASS]);
     header.e_phoff = header.e_shoff = header.e_phnum = header.e_shnum = 0;
@@ -89,7 +89,7 @@ struct text skeleton_make(const struct binary *binary, const struct module_facts
         gelf_update_shdr(elf_getscn(elf, 0), &(GElf_Shdr){.sh_link = (uint32_t)count - 1});
 
     const int64_t size = elf_update(elf, ELF_C_WRITE);
-    char *bytes = size > 0 ? arena_allocate(arena, (size_t)size) : NULL;
+    char *bytes = size > 0 ? arena_allocate(arena, (size_t)size) : nullptr;
     if (!bytes || pread(descriptor, bytes, (size_t)size, 0) != size)
         fatal("%s: cannot copy its headers: %s", facts->path, elf_errmsg(-1));
     elf_end(elf);

@@ -21,7 +21,7 @@ struct split_file {
     bool is_tried, was_used;
     atomic_bool is_in_use;
     struct image image;
-    struct sections *sections; /* NULL if the file is unusable. */
+    struct sections *sections; /* Null if the file is unusable. */
 };
 
 /* The file that a path led to last. */
@@ -52,7 +52,7 @@ static char *candidate_path(const struct split_files *files, enum candidate cand
         return xstrdup(files->finder->package ?: "");
     if (candidate <= PACKAGE_OF_DEBUG) {
         const char *path = candidate == PACKAGE_OF_MAIN ? files->binary_path : files->debug_path;
-        AUTO_FREE char *real = realpath(path, NULL);
+        AUTO_FREE char *real = realpath(path, nullptr);
         return string_format("%s.dwp", real ?: path);
     }
     AUTO_FREE char *home = path_directory(files->debug_path);
@@ -76,7 +76,8 @@ static void note_path(struct split_files *files, struct text path, struct split_
     struct split_path *known =
         table_find_text(&files->by_path, text_hash(path), path)
             ?: table_add(&files->by_path, text_hash(path),
-                         ARENA_NEW(arena, struct split_path, arena_text(arena, path), NULL), arena);
+                         ARENA_NEW(arena, struct split_path, arena_text(arena, path), nullptr),
+                         arena);
     if (known->file)
         VECTOR_PUSH(arena, &files->replaced, known->file);
     known->file = file;
@@ -86,7 +87,7 @@ static struct split_file *file_for(struct split_files *files, const char *path, 
 {
     struct file_stamp stamp;
     if (file_stamp_at(path, &stamp) == FILE_ABSENT)
-        return NULL;
+        return nullptr;
     const struct text key = TEXT_OF_OBJECT(stamp);
     LOCK_SCOPE(&files->lock);
     struct split_file *file = table_find_text(&files->by_stamp, text_hash(key), key);
@@ -99,7 +100,7 @@ static struct split_file *file_for(struct split_files *files, const char *path, 
     return table_add(&files->by_stamp, text_hash(key), file, arena);
 }
 
-/* Returns NULL, or what is wrong with the file. */
+/* Returns null, or what is wrong with the file. */
 static const char *load(struct split_file *file, const char *path, struct arena *arena)
 {
     const char *problem = image_open(&file->image, path);
@@ -111,16 +112,16 @@ static const char *load(struct split_file *file, const char *path, struct arena 
     if (!sections_finish(sections))
         return "corrupt compressed data";
     file->sections = sections;
-    return NULL;
+    return nullptr;
 }
 
-/* NULL if there is no usable file at PATH. */
+/* Null if there is no usable file at PATH. */
 static struct split_file *open_once(struct split_files *files, const char *path,
                                     struct arena *arena)
 {
     struct split_file *file = file_for(files, path, arena);
     if (!file)
-        return NULL;
+        return nullptr;
     LOCK_SCOPE(&file->lock);
     if (!file->is_tried) {
         file->is_tried = true;
@@ -131,7 +132,7 @@ static struct split_file *open_once(struct split_files *files, const char *path,
             image_close(&file->image);
         }
     }
-    return file->sections ? file : NULL;
+    return file->sections ? file : nullptr;
 }
 
 static struct sections *next(void *context, struct split_search *wanted, struct worker *worker)
@@ -156,7 +157,7 @@ static struct sections *next(void *context, struct split_search *wanted, struct 
                               "%s: inline frames are in %s, which is missing; put it or a .dwp "
                               "file beside the binary",
                               files->binary_path, wanted->name);
-    return NULL;
+    return nullptr;
 }
 
 static void use(void *context, const struct split_search *search, struct worker *worker)
@@ -196,7 +197,7 @@ size_t split_files_count(const struct split_files *files)
 
 const struct image *split_files_in_use(const struct split_files *files, size_t index)
 {
-    return index < files->in_use.count ? &files->in_use.items[index]->image : NULL;
+    return index < files->in_use.count ? &files->in_use.items[index]->image : nullptr;
 }
 
 void split_files_rest(struct split_files *files)

@@ -19,7 +19,7 @@ struct split_finder split_files_finder(struct split_files *files);
 /* How many are open. */
 size_t split_files_count(const struct split_files *files);
 
-/* Of the files that answers have come from since the last rest, number INDEX; or NULL. There
+/* Of the files that answers have come from since the last rest, number INDEX; or null. There
  * may be thousands of others, which need not be checked for changes. */
 const struct image *split_files_in_use(const struct split_files *files, size_t index);
 

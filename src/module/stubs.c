@@ -49,7 +49,7 @@ static struct stub aarch64_stub(const struct plt *plt, uint64_t offset)
 {
     const uint64_t adrp = peek(plt, offset, 4), load = peek(plt, offset + 4, 4);
     if ((adrp & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211)
-        return (struct stub){0};
+        return (struct stub){};
     const uint64_t pages = extend_sign((adrp >> 5 & 0x7ffff) << 2 | (adrp >> 29 & 3), 21);
     const bool has_bti = peek(plt, offset - 4, 4) == 0xd503245f;
     return (struct stub){((plt->address + offset) & ~(uint64_t)IN_PAGE) + (pages << 12) +
@@ -73,14 +73,14 @@ static struct stub arm_stub(const struct plt *plt, uint64_t offset)
             break;
         slot += (uint32_t)((word & 0xff) * 0x100000001ULL >> (word >> 7 & 30));
     }
-    return (struct stub){0};
+    return (struct stub){};
 }
 
 static struct stub riscv_stub(const struct plt *plt, uint64_t offset)
 {
     const uint64_t auipc = peek(plt, offset, 4), load = peek(plt, offset + 4, 4);
     if ((auipc & 0xfff) != 0xe17 || (load & 0xfefff) != 0xe2e03)
-        return (struct stub){0};
+        return (struct stub){};
     return (struct stub){plt->address + offset + extend_sign(auipc & ~0xfffULL, 32) +
                              extend_sign(load >> 20, 12),
                          offset & ~15ULL, 16};
@@ -99,15 +99,15 @@ static struct stub stub_at(const struct plt *plt, uint64_t offset)
     case EM_386:
         return x86_stub(plt, offset);
     case EM_AARCH64:
-        return offset % 4 ? (struct stub){0} : aarch64_stub(plt, offset);
+        return offset % 4 ? (struct stub){} : aarch64_stub(plt, offset);
     case EM_ARM:
-        return offset % 4 ? (struct stub){0} : arm_stub(plt, offset);
+        return offset % 4 ? (struct stub){} : arm_stub(plt, offset);
     case EM_RISCV:
-        return offset % 4 ? (struct stub){0} : riscv_stub(plt, offset);
+        return offset % 4 ? (struct stub){} : riscv_stub(plt, offset);
     case EM_S390:
-        return offset % 2 ? (struct stub){0} : s390_stub(plt, offset);
+        return offset % 2 ? (struct stub){} : s390_stub(plt, offset);
     default:
-        return (struct stub){0};
+        return (struct stub){};
     }
 }
 
@@ -116,21 +116,21 @@ static const char *target_of(const struct image *image, const GElf_Shdr *list,
 {
     if (relocation->symbol == 0) {
         const struct symbol *function = symbols_find_indirect(symbols, relocation->addend);
-        return function && relocation->has_addend ? function->name.text : NULL;
+        return function && relocation->has_addend ? function->name.text : nullptr;
     }
     struct image_section table;
     GElf_Sym symbol;
     return image_section_at(image, list->sh_link, &table) &&
-                   gelf_getsym(elf_getdata(table.handle, NULL), (int)relocation->symbol, &symbol)
+                   gelf_getsym(elf_getdata(table.handle, nullptr), (int)relocation->symbol, &symbol)
                ? elf_strptr(image->elf, table.header.sh_link, symbol.st_name)
-               : NULL;
+               : nullptr;
 }
 
 /* SLOTS are sorted, and each has the index of one of the STUBS. */
 static void name_stubs(const struct image *image, const struct pair *slots, size_t count,
                        struct symbol *stubs, const struct symbols *symbols, struct arena *home)
 {
-    for (struct image_section section = {0}; image_next_section(image, &section);) {
+    for (struct image_section section = {}; image_next_section(image, &section);) {
         struct relocation_list list;
         if (!(section.header.sh_flags & SHF_ALLOC) || !relocation_list_open(&list, image, &section))
             continue;
@@ -140,8 +140,8 @@ static void name_stubs(const struct image *image, const struct pair *slots, size
                 const char *target = target_of(image, &section.header, &list.current, symbols);
                 AUTO_FREE char *name =
                     target && *target ? string_format("%.*s@plt", (int)strcspn(target, "@"), target)
-                                      : NULL;
-                stubs[slots[i].value].name.text = name ? arena_string(home, name) : NULL;
+                                      : nullptr;
+                stubs[slots[i].value].name.text = name ? arena_string(home, name) : nullptr;
             }
         }
     }
@@ -170,12 +170,12 @@ struct symbol_list stubs_read(const struct binary *binary, const struct symbols 
                               struct arena *home, struct arena *scratch)
 {
     ARENA_SCOPE(scratch);
-    VECTOR(struct symbol) stubs = {0};
-    VECTOR(struct pair) slots = {0};
+    VECTOR(struct symbol) stubs = {};
+    VECTOR(struct pair) slots = {};
     for (size_t i = 0; i < binary->layout.section_count; i++) {
         const struct placed_section *section = &binary->layout.sections[i];
         const struct plt plt =
-            stubs_are_in(section) ? plt_of(&binary->image, section) : (struct plt){0};
+            stubs_are_in(section) ? plt_of(&binary->image, section) : (struct plt){};
         for (uint64_t offset = 0; offset < cursor_left(&plt.bytes); offset++) {
             const struct stub stub = stub_at(&plt, offset);
             if (!stub.slot)
@@ -202,6 +202,6 @@ struct symbol_list stubs_read(const struct binary *binary, const struct symbols 
 struct symbol *stubs_find(struct symbol_list stubs, uint64_t address)
 {
     const size_t passed = COUNT_AT_MOST(stubs.items, stubs.count, address);
-    struct symbol *stub = passed ? &stubs.items[passed - 1] : NULL;
-    return stub && address - stub->address < stub->size ? stub : NULL;
+    struct symbol *stub = passed ? &stubs.items[passed - 1] : nullptr;
+    return stub && address - stub->address < stub->size ? stub : nullptr;
 }

@@ -15,5 +15,5 @@ bool stubs_are_in(const struct placed_section *section);
 struct symbol_list stubs_read(const struct binary *binary, const struct symbols *symbols,
                               struct arena *home, struct arena *scratch);
 
-/* NULL if there is none. */
+/* Null if there is none. */
 struct symbol *stubs_find(struct symbol_list stubs, uint64_t address);

@@ -45,7 +45,7 @@ static void spell_part(void *context, size_t part, struct worker *worker)
             if (!text_equals(name, buffer_text(&spelt)))
                 name = arena_text(shared_arena_part(job->memory, worker), buffer_text(&spelt));
         }
-        job->named[i] = (struct named_symbol){name, {symbol, NULL, symbol->address}};
+        job->named[i] = (struct named_symbol){name, {symbol, nullptr, symbol->address}};
         job->hashes[i] = text_hash(name);
     }
 }
@@ -82,7 +82,7 @@ const struct symbol_match *symbol_names_find(const struct symbol_names *names, s
 {
     name = symbol_without_version(name);
     const struct named_symbol *head = table_find_text(&names->by_name, text_hash(name), name);
-    return head ? &head->match : NULL;
+    return head ? &head->match : nullptr;
 }
 
 struct text symbol_names_spelling(const struct symbol_names *names, size_t index)
@@ -93,7 +93,7 @@ struct text symbol_names_spelling(const struct symbol_names *names, size_t index
 const struct symbol *symbol_match_choose(const struct symbol_match *first, struct text name)
 {
     const struct text version = text_after(name, symbol_without_version(name).size);
-    const struct symbol *fallback = first && version.size == 0 ? first->symbol : NULL;
+    const struct symbol *fallback = first && version.size == 0 ? first->symbol : nullptr;
     for (const struct symbol_match *match = first; match; match = match->next) {
         const struct text own = text_of(strchrnul(match->symbol->name.text, '@'));
         if (text_equals(own, version))
@@ -108,7 +108,7 @@ const struct symbol *symbol_match_with_size(const struct symbol_match *first, ui
                                             const struct symbols *symbols)
 {
     /* The kernel knows no sizes: it prints the distance to the next symbol. */
-    const struct symbol *near = NULL;
+    const struct symbol *near = nullptr;
     for (const struct symbol_match *match = first; match; match = match->next) {
         const struct symbol *symbol = match->symbol;
         const uint64_t next = symbols_next_in_kallsyms(symbols, symbol->address);

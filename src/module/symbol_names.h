@@ -22,7 +22,7 @@ struct symbol_match {
 struct symbol_names *symbol_names_create(const struct symbols *symbols, enum demangling how,
                                          const struct shared_arena *memory, struct worker *worker);
 
-/* NULL if there is none. */
+/* Null if there is none. */
 const struct symbol_match *symbol_names_find(const struct symbol_names *names, struct text name);
 
 /* The name under which it has symbol number INDEX. */
@@ -34,6 +34,6 @@ struct text symbol_without_version(struct text name);
  * version, else with the default one. */
 const struct symbol *symbol_match_choose(const struct symbol_match *first, struct text name);
 
-/* The first of SYMBOLS whose size the kernel would print as SIZE; or NULL. */
+/* The first of SYMBOLS whose size the kernel would print as SIZE; or null. */
 const struct symbol *symbol_match_with_size(const struct symbol_match *first, uint64_t size,
                                             const struct symbols *symbols);

@@ -51,7 +51,7 @@ static struct descriptors find_descriptors(const struct binary *binary)
     struct image_section section;
     if (image->header.e_machine != EM_PPC64 || binary->relocator ||
         !image_find_section(image, ".opd", &section))
-        return (struct descriptors){0};
+        return (struct descriptors){};
     const struct text bytes = image_section_bytes(image, ".opd");
     return (struct descriptors){section.header.sh_addr,
                                 {(const uint8_t *)bytes.data, (const uint8_t *)text_end(bytes),
@@ -76,19 +76,19 @@ static struct symbols *read_table(Dwfl_Module *handle, uint64_t bias, const stru
     struct symbol *all =
         ARENA_ARRAY(home, struct symbol, (size_t)total * (descriptors.bytes.next ? 2 : 1));
     size_t count = 0;
-    const char *file = NULL;
+    const char *file = nullptr;
     for (int i = 1; i < total; i++) {
         GElf_Sym entry;
         GElf_Addr address = 0;
         GElf_Word section = 0;
         Dwarf_Addr table_bias = 0;
         const char *name =
-            dwfl_module_getsym_info(handle, i, &entry, &address, &section, NULL, &table_bias);
+            dwfl_module_getsym_info(handle, i, &entry, &address, &section, nullptr, &table_bias);
         if (!name)
             continue;
         const uint8_t type = GELF_ST_TYPE(entry.st_info);
         if (type == STT_FILE)
-            file = entry.st_name ? name : NULL;
+            file = entry.st_name ? name : nullptr;
         /* Reading every name would fault in the whole string table. */
         if (entry.st_name == 0 || entry.st_shndx == SHN_UNDEF || type == STT_SECTION ||
             type == STT_FILE || type == STT_TLS ||
@@ -102,7 +102,7 @@ static struct symbols *read_table(Dwfl_Module *handle, uint64_t bias, const stru
         struct symbol symbol = {.address = address - bias,
                                 .size = entry.st_size,
                                 .name.text = name,
-                                .file = i < first_global ? file : NULL,
+                                .file = i < first_global ? file : nullptr,
                                 .type = type,
                                 .strength = strength_of(GELF_ST_BIND(entry.st_info)),
                                 .is_local = i < first_global,
@@ -131,19 +131,17 @@ static bool is_damaged(Dwfl_Module *handle, const struct image *image, struct me
     if (has_none && errno == ENOMEM)
         fatal("out of memory");
     struct image_section table;
-    const bool is_unreadable = image_has_symbol_table(image) &&
-                               image_find_section(image, ".symtab", &table) &&
-                               (has_none || !elf_getdata(table.handle, NULL) ||
-                                !elf_getdata(elf_getscn(image->elf, table.header.sh_link), NULL));
+    const bool is_unreadable =
+        image_has_symbol_table(image) && image_find_section(image, ".symtab", &table) &&
+        (has_none || !elf_getdata(table.handle, nullptr) ||
+         !elf_getdata(elf_getscn(image->elf, table.header.sh_link), nullptr));
     if (is_unreadable && watch_is_intact(image->watch))
         message_error(messages, "%s: .symtab is damaged", image->path);
     return is_unreadable;
 }
 
-static int offer_image(Dwfl_Module *handle, void **userdata, const char *name, Dwarf_Addr base,
-                       char **path, Elf **elf)
+static int offer_image(Dwfl_Module *, void **userdata, const char *, Dwarf_Addr, char **, Elf **elf)
 {
-    (void)handle, (void)name, (void)base, (void)path;
     *elf = elf_begin(-1, ELF_C_READ, *userdata);
     return -1;
 }
@@ -152,16 +150,17 @@ static int offer_image(Dwfl_Module *handle, void **userdata, const char *name, D
  * member of a set, that needs no descriptor and no lock, and can be closed. */
 static Dwfl_Module *present(const struct image *image, uint64_t bias, Dwfl **owner)
 {
-    static const Dwfl_Callbacks callbacks = {offer_image, module_set_find_no_debug_file, NULL,
-                                             NULL};
+    static const Dwfl_Callbacks callbacks = {offer_image, module_set_find_no_debug_file, nullptr,
+                                             nullptr};
     const uint64_t start = image_first_page(image) + bias;
     *owner = dwfl_begin(&callbacks);
-    Dwfl_Module *handle = *owner ? dwfl_report_module(*owner, image->path, start, start + 1) : NULL;
+    Dwfl_Module *handle =
+        *owner ? dwfl_report_module(*owner, image->path, start, start + 1) : nullptr;
     if (!handle)
         fatal("out of memory");
-    dwfl_report_end(*owner, NULL, NULL);
-    void **userdata = NULL;
-    dwfl_module_info(handle, &userdata, NULL, NULL, NULL, NULL, NULL, NULL);
+    dwfl_report_end(*owner, nullptr, nullptr);
+    void **userdata = nullptr;
+    dwfl_module_info(handle, &userdata, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr);
     *userdata = image->elf;
     return handle;
 }
@@ -170,7 +169,7 @@ struct symbol_table symbol_table_read(const struct binary *binary, const struct 
                                       uint64_t debug_bias, struct messages *messages,
                                       struct arena *home, struct arena *scratch)
 {
-    struct symbol_table table = {0};
+    struct symbol_table table = {};
     if (binary->relocator) {
         LOCK_SCOPE(&binary->relocator->set->lock);
         table.is_damaged = is_damaged(binary->relocator->handle, &binary->image, messages);
@@ -194,5 +193,5 @@ struct symbol_table symbol_table_read(const struct binary *binary, const struct 
 void symbol_table_close(struct symbol_table *table)
 {
     dwfl_end(table->owner);
-    *table = (struct symbol_table){0};
+    *table = (struct symbol_table){};
 }

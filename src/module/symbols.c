@@ -23,7 +23,7 @@ struct symbols *symbols_index(struct symbol *all, size_t count, const struct lay
     sort_pairs(order, symbols->count, scratch);
 
     struct symbol_entry *sorted = ARENA_ARRAY(home, struct symbol_entry, symbols->count + 1);
-    sorted[0] = (struct symbol_entry){0};
+    sorted[0] = (struct symbol_entry){};
     for (uint32_t at = 1; at <= symbols->count; at++) {
         const struct pair next = order[at - 1];
         const uint64_t end = next.key + MIN(symbols->all[next.value].size, UINT64_MAX - next.key);
@@ -44,7 +44,7 @@ static size_t position_of(const struct symbols *symbols, uint64_t address)
 
 const struct symbol *symbols_find_indirect(const struct symbols *symbols, uint64_t address)
 {
-    const struct symbol *best = NULL;
+    const struct symbol *best = nullptr;
     for (size_t position = position_of(symbols, address);
          position && symbols->sorted[position].address == address; position--) {
         const struct symbol *symbol = &symbols->all[symbols->sorted[position].symbol];
@@ -82,14 +82,14 @@ static bool displaces(const struct symbol *symbol, const struct symbol *best)
             symbol->strength >= best->strength);
 }
 
-/* The best of the symbols that cover ADDRESS, or NULL. Lowers *UNTIL to where one of
+/* The best of the symbols that cover ADDRESS, or null. Lowers *UNTIL to where one of
  * them ends, and raises *FLOOR to the last end of any symbol up to POSITION. */
 static struct symbol *best_covering(const struct symbols *symbols, size_t position,
                                     uint64_t address, uint64_t *until, uint64_t *floor,
                                     struct arena *scratch)
 {
     ARENA_SCOPE(scratch);
-    VECTOR(struct pair) covering = {0};
+    VECTOR(struct pair) covering = {};
     while (position) {
         const struct symbol_entry *entry = &symbols->sorted[position];
         *floor = MAX(*floor, entry->end);
@@ -100,7 +100,7 @@ static struct symbol *best_covering(const struct symbols *symbols, size_t positi
         position = entry->end > address ? position - 1 : entry->outlasted_by;
     }
     sort_pairs(covering.items, covering.count, scratch);
-    struct symbol *best = NULL;
+    struct symbol *best = nullptr;
     for (size_t i = 0; i < covering.count; i++)
         if (displaces(&symbols->all[covering.items[i].key], best))
             best = &symbols->all[covering.items[i].key];
@@ -114,17 +114,17 @@ static struct symbol *last_label(const struct symbols *symbols, size_t position,
     const uint64_t start = symbols->sorted[position].address;
     for (; position && symbols->sorted[position].address == start; position--) {
         struct symbol *symbol = &symbols->all[symbols->sorted[position].symbol];
-        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it takes `all` for NULL.
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): it takes `all` for null.
         if (symbol->size == 0 && symbol->is_local == is_local &&
             (start == address ||
              (symbol->has_section &&
               layout_find(symbols->layout, start) == layout_find(symbols->layout, address))))
             return symbol;
     }
-    return NULL;
+    return nullptr;
 }
 
-/* The symbol for ADDRESS, or NULL. Sets *UNTIL to an address below which it is the same. */
+/* The symbol for ADDRESS, or null. Sets *UNTIL to an address below which it is the same. */
 static struct symbol *find(const struct symbols *symbols, uint64_t address, uint64_t *until,
                            struct arena *scratch)
 {
@@ -137,7 +137,8 @@ static struct symbol *find(const struct symbols *symbols, uint64_t address, uint
         return sized;
 
     /* A global label exactly at the address hides all the local symbols. */
-    struct symbol *label = start == address ? last_label(symbols, position, address, false) : NULL;
+    struct symbol *label =
+        start == address ? last_label(symbols, position, address, false) : nullptr;
     if (label || (!sized && start == floor && position))
         *until = address; /* Labels also depend on sections. */
     if (label || sized || start < floor)
@@ -178,7 +179,7 @@ struct pair *symbols_list_spans(const struct symbols *symbols, size_t *count, st
     for (size_t i = 0; i < edge_count; i++) {
         if (i + 1 < edge_count && edges[i + 1].key == edges[i].key)
             continue;
-        const struct symbol *symbol = find(symbols, edges[i].key, &(uint64_t){0}, scratch);
+        const struct symbol *symbol = find(symbols, edges[i].key, &(uint64_t){}, scratch);
         const uint64_t value = symbol ? (uint64_t)(symbol - symbols->all) + 1 : 0;
         if (value != (*count ? edges[*count - 1].value : 0))
             edges[(*count)++] = (struct pair){edges[i].key, value};

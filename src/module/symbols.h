@@ -20,7 +20,7 @@ struct symbols {
 struct symbols *symbols_index(struct symbol *all, size_t count, const struct layout *layout,
                               struct arena *home, struct arena *scratch);
 
-/* Finds the symbol, or NULL, for each of COUNT addresses, which are in order. */
+/* Finds the symbol, or null, for each of COUNT addresses, which are in order. */
 void symbols_find_all(const struct symbols *symbols, const uint64_t *addresses, size_t count,
                       struct symbol **found, struct arena *scratch);
 
@@ -29,7 +29,7 @@ void symbols_find_all(const struct symbols *symbols, const uint64_t *addresses, 
 struct pair *symbols_list_spans(const struct symbols *symbols, size_t *count, struct arena *home,
                                 struct arena *scratch);
 
-/* The most public of the indirect functions whose resolver is at ADDRESS, or NULL. */
+/* The most public of the indirect functions whose resolver is at ADDRESS, or null. */
 const struct symbol *symbols_find_indirect(const struct symbols *symbols, uint64_t address);
 
 /* The address of the first symbol above ADDRESS; UINT64_MAX if there is none. */
@@ -38,6 +38,6 @@ uint64_t symbols_next_address(const struct symbols *symbols, uint64_t address);
 /* The same, of those that the kernel keeps. */
 uint64_t symbols_next_in_kallsyms(const struct symbols *symbols, uint64_t address);
 
-/* How well the symbols bear out that RANGE is that FUNCTION; or if that is NULL, code. */
+/* How well the symbols bear out that RANGE is that FUNCTION; or if that is null, code. */
 enum code_fit symbols_fit(const struct symbols *symbols, struct range range,
                           const struct function_names *function, struct arena *scratch);

@@ -56,7 +56,7 @@ static void print_function(const struct printer *printer, const struct answer *a
 
 static void print_symbol(const struct printer *printer, const struct answer *answer)
 {
-    const char *section = NULL;
+    const char *section = nullptr;
     uint64_t offset = 0;
     if (answer->symbol) {
         print_name(printer, &answer->symbol->name);

@@ -55,7 +55,7 @@ static void print_profile(struct printer *printer, const struct profile *profile
     size_t count = 0;
 
     /* Adding up different events would mean nothing. */
-    const struct profile_frame *event = NULL;
+    const struct profile_frame *event = nullptr;
     for (size_t i = 0; i < profile->stacks.count; i++) {
         const struct profile_stack *stack = profile->stacks.items[i];
         event = event ?: stack->event;

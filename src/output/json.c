@@ -5,11 +5,11 @@
 
 static void write_frame(struct json *json, const struct answer *answer, const struct level *level)
 {
-    const struct function *function = level->frame ? level->frame->function : NULL;
-    json_open(json, NULL, '{');
+    const struct function *function = level->frame ? level->frame->function : nullptr;
+    json_open(json, nullptr, '{');
     json_name(json, "function", readable_level_name(json->printer, answer, level, NAME_AS_SOURCE));
     json_string(json, "linkage_name",
-                function && function->has_linkage_name ? function->name->text : NULL);
+                function && function->has_linkage_name ? function->name->text : nullptr);
     json_file(json, "file", level->place.file);
     json_number(json, "line", level->place.line);
     json_number(json, "column", level->place.column);
@@ -22,11 +22,11 @@ static void print_record(struct printer *printer, const struct request *request)
     const struct answer answer = printer_answer(printer, request);
     const struct module_ref *ref = request->ref;
     struct json json = {.printer = printer};
-    json_open(&json, NULL, '{');
+    json_open(&json, nullptr, '{');
     json_text(&json, "input", request->input);
-    json_string(&json, "module", ref ? ref->name : NULL);
+    json_string(&json, "module", ref ? ref->name : nullptr);
     json_string(&json, "build_id",
-                ref && ref->build_id.size ? build_id_to_hex(ref->build_id).digits : NULL);
+                ref && ref->build_id.size ? build_id_to_hex(ref->build_id).digits : nullptr);
     if (request->is_bad)
         json_null(&json, "address");
     else

@@ -134,7 +134,7 @@ void json_text(struct json *json, const char *key, struct text value)
 
 void json_string(struct json *json, const char *key, const char *value)
 {
-    json_text(json, key, value ? text_of(value) : (struct text){0});
+    json_text(json, key, value ? text_of(value) : (struct text){});
 }
 
 void json_name(struct json *json, const char *key, struct name *name)

@@ -1,4 +1,4 @@
-/* Writing JSON. A KEY is NULL for an element of an array, or the whole value. */
+/* Writing JSON. A KEY is null for an element of an array, or the whole value. */
 #pragma once
 
 #include "output/printer.h"
@@ -23,7 +23,7 @@ void json_number(struct json *json, const char *key, int64_t value);
 /* As a string, "0x1f", since JSON's numbers have only 53 bits. */
 void json_address(struct json *json, const char *key, uint64_t value);
 
-/* Each writes null for NULL. */
+/* Each writes null for null. */
 void json_text(struct json *json, const char *key, struct text value);
 void json_string(struct json *json, const char *key, const char *value);
 void json_name(struct json *json, const char *key, struct name *name);

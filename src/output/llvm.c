@@ -77,7 +77,7 @@ static void print_data(const struct printer *printer, struct llvm_data data)
     if (data.declaration.file)
         print_whole_path(printer, data.declaration.file);
     else
-        print_either_file(printer, data.file_from, NULL);
+        print_either_file(printer, data.file_from, nullptr);
     if (data.file_from || data.declaration.file)
         print_field(out, TEXT(":"), data.declaration.line);
     else

@@ -33,7 +33,7 @@ static void write_code(struct json *json, const struct answer *answer)
     struct llvm_frame frame = llvm_frame_first(json->printer, answer);
     do {
         const struct place declaration = llvm_frame_declaration(&frame);
-        json_open(json, NULL, '{');
+        json_open(json, nullptr, '{');
         json_number(json, "Column", frame.level.place.column);
         json_number(json, "Discriminator", frame.level.discriminator);
         if (frame.file_from)
@@ -64,7 +64,7 @@ static void write_locals(struct json *json, struct locals locals)
     json_open(json, "Frame", '[');
     for (size_t i = 0; i < locals.count; i++) {
         const struct local *local = &locals.items[i];
-        json_open(json, NULL, '{');
+        json_open(json, nullptr, '{');
         write_file(json, "DeclFile", local->declaration.file);
         json_number(json, "DeclLine", local->declaration.line);
         if (local->frame_offset.is_known)
@@ -91,7 +91,7 @@ static void write_reply(struct json *json, const struct request *request,
                         const struct answer *answer)
 {
     const bool has_module = !request->is_bad && ref_module(request->ref);
-    json_open(json, NULL, '{');
+    json_open(json, nullptr, '{');
     if (!request->is_bad)
         json_address(json, "Address", request->shown);
     if (request->is_bad)
@@ -118,7 +118,7 @@ static void print_json_record(struct printer *printer, const struct request *req
     struct json json = {printer, printer->style->pretty, .depth = is_inside,
                         .has_items = is_inside};
     if (in_array && !is_inside)
-        json_open(&json, NULL, '[');
+        json_open(&json, nullptr, '[');
     const struct answer answer = printer_answer(printer, request);
     write_reply(&json, request, &answer);
     if (in_array && !(batch->is_last && index + 1 == batch->requests.count))

@@ -6,7 +6,7 @@ static struct llvm_frame frame_at(const struct printer *printer, const struct an
     const struct style *style = printer->style;
     struct answer answer = *whole;
     if (!style->functions || style->llvm.plain_names || style->llvm.ignores_symbols)
-        answer.symbol = NULL;
+        answer.symbol = nullptr;
     struct llvm_frame frame = {.level = level};
     if (answer.symbol && !(style->inlines && level_is_inlined(&level)))
         frame.start = (struct maybe){true, answer.symbol->address};
@@ -52,5 +52,5 @@ struct llvm_data llvm_data_of(const struct printer *printer, const struct reques
         return data;
     return (struct llvm_data){&symbol->name, symbol->address ^ (uint64_t)tag << 56, symbol->size,
                               data.declaration,
-                              !data.declaration.file && symbol->file ? symbol : NULL};
+                              !data.declaration.file && symbol->file ? symbol : nullptr};
 }

@@ -19,7 +19,7 @@ bool llvm_frame_next(const struct printer *printer, const struct answer *answer,
 
 static inline struct place llvm_frame_declaration(const struct llvm_frame *frame)
 {
-    return frame->level.frame ? frame->level.frame->function->declaration : (struct place){0};
+    return frame->level.frame ? frame->level.frame->function->declaration : (struct place){};
 }
 
 /* The reply to DATA. Zeroed, it is unknown. */

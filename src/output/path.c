@@ -44,7 +44,7 @@ static bool is_directory_of(struct text prefix, struct text path, bool is_of_win
 static const struct prefix_map *find_map(const struct style *style, struct text path,
                                          bool is_of_windows)
 {
-    const struct prefix_map *best = NULL;
+    const struct prefix_map *best = nullptr;
     for (size_t i = 0; i < style->prefix_map_count; i++) {
         const struct prefix_map *map = &style->prefix_maps[i];
         if ((!best || map->from.size >= best->from.size) &&
@@ -83,7 +83,7 @@ static void apply_maps(struct buffer *out, size_t start, const struct style *sty
 static bool is_from_windows(const struct source_file *file)
 {
     const char *const pieces[] = {file->name, file->directory, file->unit_directory};
-    for (size_t i = 0; i < COUNT_OF(pieces); i++)
+    for (size_t i = 0; i < countof(pieces); i++)
         if (pieces[i] && is_absolute(pieces[i]))
             return path_is_of_windows(pieces[i]);
     return false;
@@ -98,16 +98,16 @@ void path_add(struct buffer *out, const struct source_file *file, const char *ba
                                       : text_basename(text_of(file->name)));
         return;
     }
-    const char *directory = is_absolute(file->name) ? NULL : file->directory;
+    const char *directory = is_absolute(file->name) ? nullptr : file->directory;
     const bool is_real = style->paths == PATH_REAL || style->prefix_map_count;
     if (is_real && directory && !*directory)
-        directory = NULL;
+        directory = nullptr;
     if (style->paths == PATH_AS_COMPILED && directory == file->first_directory)
-        directory = NULL;
+        directory = nullptr;
     const bool is_whole =
         directory ? is_absolute(directory) || !*directory : is_absolute(file->name);
     if (is_real && base && (!*base || (directory && strcmp(directory, base) == 0)))
-        base = NULL;
+        base = nullptr;
 
     const size_t start = out->count;
     if (base && !is_whole && style->paths < PATH_RELATIVE)

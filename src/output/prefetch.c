@@ -37,7 +37,7 @@ HOT_INLINE void fetch_stacks(const struct frame **frames, size_t count)
             fetch_name(frames[i]->name);
             fetch_file(frames[i]->call.file);
             frames[callers] = frames[i]->caller;
-            callers += frames[callers] != NULL;
+            callers += frames[callers] != nullptr;
         }
         count = callers;
     }
@@ -60,7 +60,7 @@ void prefetch_group(const struct batch *batch, size_t first)
         fetch(answer.location->place.file, offsetof(struct source_file, directory));
         fetch(answer.symbol, offsetof(struct symbol, file));
         frames[frame_count] = answer.location->frame;
-        frame_count += frames[frame_count] != NULL;
+        frame_count += frames[frame_count] != nullptr;
     }
     fetch_stacks(frames, frame_count);
 

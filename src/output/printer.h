@@ -36,7 +36,7 @@ static inline void print_spelling(const struct printer *printer, const struct sp
     buffer_add(printer->out, (struct text){spelling->data, spelling->size});
 }
 
-/* "??" for NULL, as in the next. */
+/* "??" for null, as in the next. */
 static inline void print_name(const struct printer *printer, struct name *name)
 {
     if (name)

@@ -34,7 +34,7 @@ static void print_level_name(const struct printer *printer, const struct site *s
 {
     const bool is_known = level->frame || answer_names_function(answer);
     struct name *name =
-        is_known ? readable_level_name(printer, answer, level, NAME_AS_LINKER) : NULL;
+        is_known ? readable_level_name(printer, answer, level, NAME_AS_LINKER) : nullptr;
     const bool is_mangled = name && site->symbol.size > 2 && name_looks_mangled(site->symbol.data);
     if (!level_is_inlined(level) && site->symbol.size && !is_mangled) {
         printer->escape(printer->out, without_parameters(site->symbol));
@@ -55,7 +55,7 @@ static struct profile_frame print_key(const struct printer *printer, const struc
                                       const struct answer *answer, const struct level *level)
 {
     struct buffer *out = printer->out;
-    struct profile_frame frame = {0};
+    struct profile_frame frame = {};
     out->count = 0;
     print_level_name(printer, site, answer, level);
     frame.name.size = out->count;
@@ -136,7 +136,7 @@ static void open_stack(struct profile *profile, const struct printer *printer,
         printer->escape(printer->out, labels[i]);
         const struct text name = buffer_text(printer->out);
         const struct profile_frame *label =
-            name.size ? intern(profile, name, (struct profile_frame){.name = name}) : NULL;
+            name.size ? intern(profile, name, (struct profile_frame){.name = name}) : nullptr;
         VECTOR_PUSH(&profile->arena, &profile->key, label);
     }
 }
@@ -148,7 +148,7 @@ static void add_frame(struct profile *profile, struct printer *printer, struct s
     profile_frame_vector *key = &profile->key;
     struct expansion *expansion = &expansions[frame.site->number];
     if (frame.role == FRAME_EXPANDED) {
-        expand(profile, printer, frame.site, &(struct request){0});
+        expand(profile, printer, frame.site, &(struct request){});
     } else if (expansion->count) {
         VECTOR_RESERVE(&profile->arena, key, expansion->count);
         for (size_t i = 0; i < expansion->count; i++)
@@ -170,7 +170,7 @@ void profile_add(struct profile *profile, struct printer *printer)
     struct expansion *expansions = ARENA_ZEROS(scratch, struct expansion, stacks->sites.count);
     size_t next_frame = 0;
     for (size_t i = 0; i <= stacks->all.count; i++) {
-        const struct stack *stack = i < stacks->all.count ? &stacks->all.items[i] : NULL;
+        const struct stack *stack = i < stacks->all.count ? &stacks->all.items[i] : nullptr;
         for (; next_frame < (stack ? stack->first_frame : stacks->frames.count); next_frame++)
             if (stacks->frames.items[next_frame].role != FRAME_REPEATED)
                 add_frame(profile, printer, stacks->frames.items[next_frame], expansions, scratch);

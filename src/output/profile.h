@@ -14,7 +14,7 @@ struct profile_frame {
 
 struct profile_stack {
     struct text key;
-    const struct profile_frame *command, *event; /* Only their names count. NULL if unknown. */
+    const struct profile_frame *command, *event; /* Only their names count. Null if unknown. */
     const struct profile_frame *const *frames;   /* Leaf first. */
     size_t depth;
     uint64_t weight;

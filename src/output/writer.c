@@ -44,7 +44,7 @@ static struct printer printer_for(const struct writer *writer, struct buffer *ou
                                   const struct batch *batch, struct worker *worker)
 {
     return (struct printer){
-        out, writer->style, writer->report->escape, batch, worker, writer->messages, NULL};
+        out, writer->style, writer->report->escape, batch, worker, writer->messages, nullptr};
 }
 
 static size_t item_count(const struct report *report, const struct batch *batch)
@@ -148,7 +148,7 @@ void writer_finish(struct writer *writer, struct worker *worker)
 {
     if (!writer->report->print_profile)
         return;
-    struct printer printer = printer_for(writer, &writer->slots[0].text, NULL, worker);
+    struct printer printer = printer_for(writer, &writer->slots[0].text, nullptr, worker);
     profile_finish(&writer->profile);
     writer->report->print_profile(&printer, &writer->profile);
     console_print(buffer_text(printer.out));

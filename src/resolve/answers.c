@@ -35,8 +35,9 @@ const char *miss_name(enum miss miss)
 const char *request_section(const struct request *request)
 {
     const struct placed_section *section =
-        request->slot ? layout_find(module_layout(request->ref->module), request->address) : NULL;
-    return section ? section->name : NULL;
+        request->slot ? layout_find(module_layout(request->ref->module), request->address)
+                      : nullptr;
+    return section ? section->name : nullptr;
 }
 
 bool request_relative_address(const struct request *request, uint64_t *offset, const char **base)

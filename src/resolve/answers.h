@@ -24,10 +24,10 @@ const char *miss_name(enum miss miss);
 /* For a request that has asked for it. */
 static inline struct extra request_extra(const struct batch *batch, const struct request *request)
 {
-    return batch->extras ? batch->extras[request->slot] : (struct extra){0};
+    return batch->extras ? batch->extras[request->slot] : (struct extra){};
 }
 
-/* The name of the section that its address is in, or NULL. */
+/* The name of the section that its address is in, or null. */
 const char *request_section(const struct request *request);
 
 /* Its address as an *OFFSET from a *BASE: see module_relative_address. */

@@ -42,16 +42,15 @@ void batch_enlist(struct batch *batch, struct module *module)
               ARENA_NEW(&batch->arena, uint32_t, batch->last_group), &batch->arena);
 }
 
-static void anticipate(void *module, struct worker *worker)
+static void anticipate(void *module, struct worker *)
 {
-    (void)worker;
     if (!module_anticipate(module))
         memory_warm(USUAL_MEMORY);
 }
 
 void batch_settle_limit(struct batch *batch)
 {
-    struct module *largest = NULL;
+    struct module *largest = nullptr;
     uint64_t size = 0;
     for (size_t i = 0; i < batch->groups.count; i++) {
         const struct group *group = &batch->groups.items[i];
@@ -72,7 +71,7 @@ void batch_end_head_start(struct batch *batch)
 {
     if (batch->head_start.work)
         pool_withdraw(batch->worker, &batch->head_start);
-    batch->head_start.work = NULL;
+    batch->head_start.work = nullptr;
 }
 
 void batch_clear(struct batch *batch)

@@ -15,15 +15,15 @@
 #include "space/place.h"
 
 /* Only llvm-symbolizer's protocol asks for anything but code. */
-enum question { ASK_CODE, ASK_DATA, ASK_LOCALS };
+enum question : uint8_t { ASK_CODE, ASK_DATA, ASK_LOCALS };
 
 struct request {
-    const struct module_ref *ref; /* NULL if the address is in no module. */
+    const struct module_ref *ref; /* Null if the address is in no module. */
     uint64_t address;             /* In the module. */
     uint64_t shown;               /* As the input has it. */
     struct text input;
     uint32_t slot; /* Of its answer; until that is known, of its group. Zero for none. */
-    uint8_t question;
+    enum question question;
     bool is_bad; /* The input was not understood. */
 };
 
@@ -76,7 +76,7 @@ struct batch {
     const uint64_t *addresses;
     struct location *locations;
     struct symbol **symbols;
-    struct extra *extras; /* NULL unless anything but code is asked for. */
+    struct extra *extras; /* Null unless anything but code is asked for. */
 };
 
 void batch_init(struct batch *batch, struct needs needs, struct catalog *catalog);
@@ -109,7 +109,7 @@ static inline struct request *batch_add(struct batch *batch, struct placement pl
 static inline void batch_add_bad(struct batch *batch, const struct module_ref *ref,
                                  struct text input)
 {
-    struct request *request = batch_add(batch, (struct placement){0}, input);
+    struct request *request = batch_add(batch, (struct placement){}, input);
     request->ref = ref;
     request->is_bad = true;
 }
@@ -117,14 +117,14 @@ static inline void batch_add_bad(struct batch *batch, const struct module_ref *r
 static inline void batch_set_question(struct batch *batch, struct request *request,
                                       enum question question)
 {
-    request->question = (uint8_t)question;
+    request->question = question;
     if (question == ASK_LOCALS && request->slot)
         batch->groups.items[request->slot - 1].asks_locals = true;
     if (question == ASK_DATA && request->slot)
         batch->groups.items[request->slot - 1].asks_data = true;
 }
 
-/* Gives SITE, which must last as long as the batch, its number; and unless its PLACEMENT is NULL,
+/* Gives SITE, which must last as long as the batch, its number; and unless its PLACEMENT is null,
  * a request. */
 static inline void batch_add_site(struct batch *batch, struct site *site,
                                   const struct placement *placement)

@@ -87,9 +87,8 @@ static uint16_t *starts_of(const struct sorting *sorting, size_t part)
 }
 
 /* Requests that have no group are left out. */
-static void split_part(void *context, size_t first, size_t end, struct worker *worker)
+static void split_part(void *context, size_t first, size_t end, struct worker *)
 {
-    (void)worker;
     const struct sorting sorting = *(const struct sorting *)context;
     uint16_t next[MAX_BUCKETS + 1];
     uint8_t buckets[PART_SIZE];
@@ -153,9 +152,8 @@ static void sort_bucket(void *context, size_t index, struct worker *worker)
     }
 }
 
-static void number_bucket(void *context, size_t index, struct worker *worker)
+static void number_bucket(void *context, size_t index, struct worker *)
 {
-    (void)worker;
     const struct sorting *sorting = context;
     const struct bucket bucket = sorting->buckets[index];
     struct request *requests = sorting->batch->requests.items;
@@ -178,8 +176,7 @@ void batch_find_distinct(struct batch *batch)
                               .part_count = howmany(count, PART_SIZE)};
     choose_bounds(&sorting, scratch);
     sorting.buckets = ARENA_ZEROS(scratch, struct bucket, sorting.bucket_count);
-    sorting.starts =
-        ARENA_ARRAY(scratch, uint16_t, sorting.part_count * (sorting.bucket_count + 1));
+    sorting.starts = ARENA_ARRAY(scratch, uint16_t, sorting.part_count *(sorting.bucket_count + 1));
     pool_for_parts(worker, count, PART_SIZE, split_part, &sorting);
     place_buckets(&sorting, scratch);
     pool_for(worker, sorting.bucket_count, sort_bucket, &sorting);

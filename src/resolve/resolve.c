@@ -37,7 +37,7 @@ static void find_locations(const struct resolution *resolution, struct worker *w
         batch->locations + group->first,
         batch->needs.detail,
         batch->needs.wording,
-        has_indexed_symbols(batch, group) ? batch->symbols + group->first : NULL};
+        has_indexed_symbols(batch, group) ? batch->symbols + group->first : nullptr};
     (batch->is_last && !asks_extras(group) ? module_consume : module_locate)(group->module, &query,
                                                                              worker);
 }
@@ -97,13 +97,13 @@ static void lose(struct batch *batch, struct group *group)
     group->is_lost = true;
     for (size_t slot = group->first; slot < group->first + group->count; slot++) {
         batch->locations[slot] = (struct location){.damaged = true};
-        batch->symbols[slot] = NULL;
+        batch->symbols[slot] = nullptr;
         if (batch->extras)
-            batch->extras[slot] = (struct extra){0};
+            batch->extras[slot] = (struct extra){};
     }
 }
 
-/* For the requests to one MODULE, or to all if that is NULL. */
+/* For the requests to one MODULE, or to all if that is null. */
 static void find_extras(struct batch *batch, const struct module *module)
 {
     for (size_t i = 0; i < batch->requests.count; i++) {
@@ -115,7 +115,7 @@ static void find_extras(struct batch *batch, const struct module *module)
         struct extra *extra = &batch->extras[request->slot];
         const struct frame *frame = level_last(&answer).frame;
         if (request->question == ASK_LOCALS)
-            extra->locals = frame ? module_locals(own, frame, batch->worker) : (struct locals){0};
+            extra->locals = frame ? module_locals(own, frame, batch->worker) : (struct locals){};
         else if (request->question == ASK_DATA)
             extra->declaration = module_declaration(
                 own, answer.symbol && answer.symbol->size ? answer.symbol->address : answer.address,
@@ -146,8 +146,8 @@ void batch_resolve(struct batch *batch)
     batch_find_distinct(batch);
     batch->locations = ARENA_ARRAY(&batch->arena, struct location, batch->slot_count);
     batch->symbols = ARENA_ARRAY(&batch->arena, struct symbol *, batch->slot_count);
-    batch->locations[0] = (struct location){0};
-    batch->symbols[0] = NULL;
+    batch->locations[0] = (struct location){};
+    batch->symbols[0] = nullptr;
 
     struct group *const groups = batch->groups.items;
     bool has_extras = false;
@@ -161,7 +161,7 @@ void batch_resolve(struct batch *batch)
     pool_for(batch->worker, batch->groups.count, resolve_group, &resolution);
     if (has_extras) {
         batch->extras = ARENA_ZEROS(&batch->arena, struct extra, batch->slot_count);
-        find_extras(batch, NULL);
+        find_extras(batch, nullptr);
     }
     for (size_t i = 0; i < batch->groups.count; i++)
         if (!groups[i].is_lost)
@@ -188,7 +188,7 @@ const char *batch_slow_module(const struct batch *batch)
         if (!group->is_lost && module_needs_index(group->module))
             return module_facts(group->module)->path;
     }
-    return NULL;
+    return nullptr;
 }
 
 size_t batch_watched_count(const struct batch *batch)

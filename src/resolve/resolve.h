@@ -11,7 +11,7 @@ void batch_resolve(struct batch *batch);
  * Any thread may ask. */
 bool batch_is_intact(const struct batch *batch);
 
-/* The path of a module that an index would have made much quicker, or NULL. */
+/* The path of a module that an index would have made much quicker, or null. */
 const char *batch_slow_module(const struct batch *batch);
 
 /* About how many system calls that takes. */

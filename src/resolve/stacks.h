@@ -9,7 +9,7 @@
 
 #include "base/arena.h"
 
-#define NO_REQUEST UINT32_MAX
+constexpr uint32_t NO_REQUEST = UINT32_MAX;
 
 /* A place in the code, as the input describes it. All the frames there may share one. */
 struct site {

@@ -4,13 +4,13 @@ static const struct symbol *find_given(struct module *module, const struct raw_f
                                        enum demangling how, struct worker *worker)
 {
     if (!module || !module_prepare(module))
-        return NULL;
+        return nullptr;
     const struct symbol_match *first =
         symbol_names_find(module_symbol_names(module, how), frame->name);
     const struct symbol *sized =
         first && frame->has_size
             ? symbol_match_with_size(first, frame->size, module_symbols(module, worker))
-            : NULL;
+            : nullptr;
     return sized ?: symbol_match_choose(first, frame->name);
 }
 
@@ -28,7 +28,7 @@ struct placement place_by_given_symbol(struct placer *placer, const struct modul
     for (enum demangling how = 0; how < DEMANGLING_COUNT; how++) {
         const struct symbol *symbol = symbol_may_read_as(frame->name, how)
                                           ? find_given(ref->module, frame, how, placer->worker)
-                                          : NULL;
+                                          : nullptr;
         if (symbol)
             return at_symbol(ref, symbol, frame, back);
     }
@@ -68,7 +68,7 @@ struct placement place_by_logged_symbol(struct placer *placer, const struct modu
     const struct symbol *found =
         first && frame->has_size
             ? symbol_match_with_size(first, frame->size, module_symbols(module, placer->worker))
-            : NULL;
+            : nullptr;
 
     const uint64_t in_page = ref->machine == EM_ARM ? IN_PAGE - 1 : IN_PAGE; /* The Thumb bit. */
     /* The pc tells apart functions that share a name, and shows up another build. */

@@ -57,7 +57,7 @@ void chooser_init(struct chooser *chooser, struct catalog *catalog, enum artifac
 {
     *chooser = (struct chooser){catalog, .preferred = preferred, .epoch = 1};
     cache_init(&chooser->choices, sizeof(struct choice), MAX_CLAIMS, forget_choice);
-    cache_init(&chooser->regular_files, sizeof(struct regular_file), MAX_PATHS, NULL);
+    cache_init(&chooser->regular_files, sizeof(struct regular_file), MAX_PATHS, nullptr);
     kernel_trees_init(&chooser->kernel_trees);
 }
 
@@ -76,7 +76,7 @@ void chooser_name(struct chooser *chooser, struct space *space)
 
 const struct module_ref *chooser_program(const struct chooser *chooser)
 {
-    return chooser->named ? space_only_module(chooser->named) : NULL;
+    return chooser->named ? space_only_module(chooser->named) : nullptr;
 }
 
 static bool is_called(const struct module_ref *program, struct text name)
@@ -94,7 +94,7 @@ bool chooser_names_file(const struct chooser *chooser, struct text name)
 
 bool chooser_is_supplied(struct chooser *chooser, const struct module_claim *claim)
 {
-    struct path_list stored = {0};
+    struct path_list stored = {};
     const struct text name = claim_file_name(claim);
     store_find_name(chooser->catalog->loader.finder.store, name, file_is_called, &stored);
     const bool is_stored = stored.size > 0;
@@ -120,19 +120,19 @@ static bool names_file(const struct module_claim *claim)
     return claim->kind == MODULE_FILE || claim->kind == MODULE_DELETED_FILE;
 }
 
-/* The path that the claim gives, in this batch's memory; or NULL. */
+/* The path that the claim gives, in this batch's memory; or null. */
 static const char *path_of(const struct choosing *choosing)
 {
     const struct module_claim *claim = choosing->claim;
     return names_file(claim) && claim->name.size
                ? arena_text(&choosing->chooser->arena, claim->name).data
-               : NULL;
+               : nullptr;
 }
 
-/* The module at a PATH on this machine, or NULL. A file that will not do is reported. */
+/* The module at a PATH on this machine, or null. A file that will not do is reported. */
 static struct module *open_local(const struct choosing *choosing, const char *path)
 {
-    const char *problem = NULL;
+    const char *problem = nullptr;
     struct module *module = catalog_open(choosing->chooser->catalog, path, &problem);
     if (problem)
         message_warning(choosing->finder->messages, "%s: %s", path, problem);
@@ -143,16 +143,16 @@ static struct module *open_local(const struct choosing *choosing, const char *pa
 static struct module *open_at_path(const struct choosing *choosing)
 {
     const char *path = path_of(choosing);
-    AUTO_FREE char *real = path ? sysroot_resolve(choosing->finder, path) : NULL;
-    return real ? open_local(choosing, real) : NULL;
+    AUTO_FREE char *real = path ? sysroot_resolve(choosing->finder, path) : nullptr;
+    return real ? open_local(choosing, real) : nullptr;
 }
 
-/* What a search finds, if it is time for one; or NULL. */
+/* What a search finds, if it is time for one; or null. */
 static struct module *find_by_build_id(const struct choosing *choosing, struct text id,
                                        enum artifact preferred)
 {
     if (!retry_is_due(choosing->choice->build_id_retry))
-        return NULL;
+        return nullptr;
     const double started = clock_seconds();
     struct module *module = catalog_search_build_id(choosing->chooser->catalog, id, preferred);
     if (!module || (preferred == ARTIFACT_BINARY && !module_layout(module)->knows_offsets))
@@ -165,7 +165,7 @@ static uint32_t richness_of(const struct module *module)
     return 2U * module_facts(module)->has_dwarf + module_facts(module)->has_symbol_table;
 }
 
-/* Files with one build ID are one module, and each gives what it has. OTHER may be NULL. */
+/* Files with one build ID are one module, and each gives what it has. OTHER may be null. */
 static void pool_files(struct module **answers, struct module **binary, struct module *other)
 {
     const struct text id = module_facts(*answers)->build_id;
@@ -240,7 +240,7 @@ static const struct module_ref *named_vmlinux(const struct chooser *chooser)
         if (program->low >> (4 * program->address_width - 1))
             return program;
     }
-    return NULL;
+    return nullptr;
 }
 
 static void list_elsewhere(const struct choosing *choosing, struct path_list *paths)
@@ -253,7 +253,7 @@ static void list_elsewhere(const struct choosing *choosing, struct path_list *pa
     } else if (claim->kind == MODULE_KERNEL_MODULE) {
         const struct module_ref *vmlinux = named_vmlinux(chooser) ?: chooser_program(chooser);
         AUTO_FREE char *path = kernel_trees_find(&chooser->kernel_trees, choosing->finder,
-                                                 vmlinux ? vmlinux->name : NULL,
+                                                 vmlinux ? vmlinux->name : nullptr,
                                                  release_of(choosing, &system), claim->name);
         if (path)
             path_list_add(paths, path);
@@ -289,7 +289,7 @@ static bool is_newer_than_profile(const struct choosing *choosing, const struct 
         return false;
     const struct path_list *copies = elsewhere(choosing);
     const struct build_id_hex hex = build_id_to_hex(module_facts(module)->build_id);
-    for (const char *copy = NULL; hex.digits[0] && (copy = path_list_next(copies, copy));)
+    for (const char *copy = nullptr; hex.digits[0] && (copy = path_list_next(copies, copy));)
         if (strstr(copy, hex.digits))
             return false;
     return copies->size > 0;
@@ -337,7 +337,7 @@ static void propose_stored(const struct choosing *choosing)
     struct store *store = choosing->finder->store;
     if (!store || choosing->id.size || claim->kind == MODULE_UNNAMED)
         return;
-    struct path_list paths = {0};
+    struct path_list paths = {};
     if (claim->kind == MODULE_KERNEL && claim->release.size) {
         AUTO_FREE char *name = string_format("vmlinux-%.*s", TEXT_ARGUMENTS(claim->release));
         store_find_name(store, text_of(name), is_kernel_called, &paths);
@@ -347,10 +347,10 @@ static void propose_stored(const struct choosing *choosing)
             store, claim_file_name(claim),
             claim->kind == MODULE_KERNEL_MODULE ? kernel_file_is_called : file_is_called, &paths);
     const size_t first = findings->candidates.count;
-    for (const char *path = NULL; (path = path_list_next(&paths, path));)
+    for (const char *path = nullptr; (path = path_list_next(&paths, path));)
         propose(choosing, text_ends_with(text_of(path), TEXT(".index"))
                               ? open_local(choosing, path)
-                              : catalog_open(choosing->chooser->catalog, path, &(const char *){0}));
+                              : catalog_open(choosing->chooser->catalog, path, &(const char *){}));
     path_list_clear(&paths);
 
     const size_t count = findings->candidates.count - first;
@@ -373,7 +373,7 @@ static void try_named(const struct choosing *choosing)
     if (claim->producer != BY_USER)
         propose_programs(choosing);
 
-    struct space *space = chooser->named && !chooser_program(chooser) ? chooser->named : NULL;
+    struct space *space = chooser->named && !chooser_program(chooser) ? chooser->named : nullptr;
     if (space && claim->kind == MODULE_KERNEL)
         propose(choosing, ref_module(space_module_named(space, TEXT("kernel"))
                                          ?: space_module_named(space, TEXT("vmlinux"))));
@@ -399,7 +399,7 @@ static void try_path(const struct choosing *choosing)
 static void try_elsewhere(const struct choosing *choosing)
 {
     const struct path_list *paths = elsewhere(choosing);
-    for (const char *path = NULL; (path = path_list_next(paths, path));)
+    for (const char *path = nullptr; (path = path_list_next(paths, path));)
         propose(choosing, open_local(choosing, path));
 }
 
@@ -442,7 +442,8 @@ static void say_what_to_supply(const struct choosing *choosing, const char *path
     struct messages *messages = choosing->finder->messages;
     const struct module_claim *claim = choosing->claim;
     const struct findings *findings = &choosing->choice->findings;
-    const struct module_facts *refused = findings->refused ? module_facts(findings->refused) : NULL;
+    const struct module_facts *refused =
+        findings->refused ? module_facts(findings->refused) : nullptr;
     const struct advice advice =
         advise(choosing->finder,
                (claim->producer != BY_USER ? SUPPLY_FILE : 0) | SUPPLY_SYMBOLS |
@@ -496,7 +497,7 @@ static struct choice *choice_for(struct chooser *chooser, const struct module_cl
                                  claim->release};
     struct buffer key = {.arena = scratch};
     VECTOR_RESERVE(scratch, &key, parts[0].size + parts[1].size + parts[2].size + parts[3].size);
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
+    for (size_t i = 0; i < countof(parts); i++)
         buffer_add(&key, parts[i]);
     return cache_get(&chooser->choices, buffer_text(&key));
 }
@@ -517,7 +518,7 @@ const struct module_ref *choose(struct chooser *chooser, const struct module_cla
         build_id_from_hex(&id, claim->build_id);
         const struct choosing choosing = {chooser, &chooser->catalog->loader.finder, claim, choice,
                                           build_id_bytes(&id)};
-        if (findings->next_step < COUNT_OF(steps))
+        if (findings->next_step < countof(steps))
             steps[findings->next_step++](&choosing);
         else
             findings->miss = give_up(&choosing);

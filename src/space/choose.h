@@ -11,7 +11,7 @@
 
 struct chooser {
     struct catalog *catalog;
-    struct space *named; /* What the options name first; NULL if they name nothing. */
+    struct space *named; /* What the options name first; null if they name nothing. */
     VECTOR(const struct module_ref *) programs; /* All that they name that is one module. */
     struct arena program_memory;
     enum artifact preferred; /* What to ask a server for first. */
@@ -40,7 +40,7 @@ void chooser_end_batch(struct chooser *chooser);
 const struct module_ref *choose(struct chooser *chooser, const struct module_claim *claim,
                                 size_t rank);
 
-/* The file of -e or --build-id, if that is one module; else NULL. */
+/* The file of -e or --build-id, if that is one module; else null. */
 const struct module_ref *chooser_program(const struct chooser *chooser);
 
 /* Whether -e names a file with this base NAME, or that name's debug file. */

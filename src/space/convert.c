@@ -20,7 +20,7 @@ static bool convert(struct placer *placer, const struct module_ref *ref,
 {
     const struct module_facts *facts = module_facts(ref->binary);
     const struct layout *layout = module_layout(ref->binary);
-    const struct placed_section *section = NULL;
+    const struct placed_section *section = nullptr;
     uint64_t start = 0;
     switch (frame->kind) {
     case NUMBER_OBJECT_ADDRESS:
@@ -100,7 +100,7 @@ struct placement convert_in_module(struct placer *placer, const struct module_re
 struct placement convert_in_space(struct placer *placer, struct space *space,
                                   const struct raw_frame *frame, uint64_t back)
 {
-    const struct module_ref *only = space ? space_only_module(space) : NULL;
+    const struct module_ref *only = space ? space_only_module(space) : nullptr;
     if (only || !space)
         return convert_in_module(placer, only, frame, back);
     if (frame->kind == NUMBER_SECTION_OFFSET)
@@ -129,7 +129,7 @@ struct placement convert_in_mapping(struct placer *placer, const struct raw_fram
         const struct mapping *mapping =
             processes_mapping_at(&placer->processes, frame->task, number - back);
         const struct module_ref *ref =
-            mapping ? choose(&placer->chooser, &mapping->load->claim, 0) : NULL;
+            mapping ? choose(&placer->chooser, &mapping->load->claim, 0) : nullptr;
         if (ref && (index == 0 || is_found(index, ref, number + mapping->shift)))
             return (struct placement){ref, number + mapping->shift, frame->number, PLACED};
     }

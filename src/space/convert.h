@@ -6,11 +6,11 @@
 
 #include "space/placer.h"
 
-/* REF may be NULL, or have no module. */
+/* REF may be null, or have no module. */
 struct placement convert_in_module(struct placer *placer, const struct module_ref *ref,
                                    const struct raw_frame *frame, uint64_t back);
 
-/* SPACE may be NULL. */
+/* SPACE may be null. */
 struct placement convert_in_space(struct placer *placer, struct space *space,
                                   const struct raw_frame *frame, uint64_t back);
 

@@ -23,20 +23,20 @@ static void allow_all_descriptors(void)
 struct module_set *discover_core(struct finder *finder, const char *path, const char *executable,
                                  uint8_t *class, const char **problem)
 {
-    struct origin origin = {path, {0}};
+    struct origin origin = {path, {}};
     const int descriptor = file_open(path, &origin.stamp, problem);
     if (descriptor < 0)
-        return NULL;
+        return nullptr;
     finder->files_opened++;
     const int unpacked = unpack_file(descriptor, problem);
     if (*problem)
-        return NULL;
-    struct module_set *set = module_set_begin(finder, NULL, &origin);
+        return nullptr;
+    struct module_set *set = module_set_begin(finder, nullptr, &origin);
     Elf *elf = dwelf_elf_begin(unpacked < 0 ? descriptor : unpacked);
     GElf_Ehdr header;
     if (!gelf_getehdr(elf, &header) || header.e_type != ET_CORE) {
         *problem = "not a core dump";
-        return NULL;
+        return nullptr;
     }
     *class = header.e_ident[EI_CLASS];
     allow_all_descriptors();
@@ -50,7 +50,7 @@ struct module_set *discover_process(struct finder *finder, const char *id, const
     uint64_t pid = 0;
     if (!text_take_digits(&digits, 10, &pid) || digits.size || pid > INT_MAX)
         fatal_usage("'%s' is not a process ID", id);
-    struct module_set *set = module_set_begin(finder, dwfl_linux_proc_find_elf, NULL);
+    struct module_set *set = module_set_begin(finder, dwfl_linux_proc_find_elf, nullptr);
     const int result = dwfl_linux_proc_report(set->handle, (pid_t)pid);
     /* This lets libdwfl read the vDSO and deleted files from the process's memory. */
     if ((set = module_set_finish(set, result == ENOENT ? ESRCH : result, problem)))
@@ -60,7 +60,7 @@ struct module_set *discover_process(struct finder *finder, const char *id, const
 
 struct module_set *discover_maps(struct finder *finder, const char *path, const char **problem)
 {
-    struct module_set *set = module_set_begin(finder, dwfl_linux_proc_find_elf, NULL);
+    struct module_set *set = module_set_begin(finder, dwfl_linux_proc_find_elf, nullptr);
     FILE *maps = fopen(path, "re");
     const int result = maps ? dwfl_linux_proc_maps_report(set->handle, maps) : errno;
     if (maps)
@@ -70,7 +70,7 @@ struct module_set *discover_maps(struct finder *finder, const char *path, const 
 
 struct module_set *discover_running_kernel(struct finder *finder, const char **problem)
 {
-    struct module_set *set = module_set_begin(finder, dwfl_linux_kernel_find_elf, NULL);
+    struct module_set *set = module_set_begin(finder, dwfl_linux_kernel_find_elf, nullptr);
     set->callbacks.section_address = dwfl_linux_kernel_module_section_address;
     const int result = dwfl_linux_kernel_report_kernel(set->handle);
     if (result == 0 && dwfl_linux_kernel_report_modules(set->handle) != 0)
@@ -78,9 +78,8 @@ struct module_set *discover_running_kernel(struct finder *finder, const char **p
     return module_set_finish(set, result, problem);
 }
 
-static int is_not_vmlinux(const char *module, const char *file)
+static int is_not_vmlinux(const char *module, const char *)
 {
-    (void)file;
     return strcmp(module, "kernel") != 0;
 }
 
@@ -90,7 +89,7 @@ static int report_kernel_in_sysroot(struct module_set *set, const char *release)
     struct utsname system;
     if (!release)
         release = uname(&system) == 0 ? system.release : "";
-    struct path_list vmlinux = {0};
+    struct path_list vmlinux = {};
     installed_list_kernel(set->finder, text_of(release), &vmlinux);
     const int result = !vmlinux.size                                                        ? ENOENT
                        : dwfl_report_elf(set->handle, "kernel", vmlinux.paths, -1, 0, true) ? 0
@@ -98,7 +97,7 @@ static int report_kernel_in_sysroot(struct module_set *set, const char *release)
     path_list_clear(&vmlinux);
 
     static const char *const roots[] = {"/usr/lib/debug/lib/modules", "/lib/modules"};
-    for (size_t i = 0; result == 0 && i < COUNT_OF(roots); i++) {
+    for (size_t i = 0; result == 0 && i < countof(roots); i++) {
         AUTO_FREE char *root = string_format("%s/%s", roots[i], release);
         AUTO_FREE char *folder = sysroot_resolve(set->finder, root);
         if (*folder)
@@ -110,11 +109,11 @@ static int report_kernel_in_sysroot(struct module_set *set, const char *release)
 struct module_set *discover_installed_kernel(struct finder *finder, const char *release,
                                              const char **problem)
 {
-    struct module_set *set = module_set_begin(finder, NULL, NULL);
+    struct module_set *set = module_set_begin(finder, nullptr, nullptr);
     const bool is_folder = release && release[0] == '/';
     return module_set_finish(set,
                              finder->sysroot && !is_folder
                                  ? report_kernel_in_sysroot(set, release)
-                                 : dwfl_linux_kernel_report_offline(set->handle, release, NULL),
+                                 : dwfl_linux_kernel_report_offline(set->handle, release, nullptr),
                              problem);
 }

@@ -1,10 +1,10 @@
 /* Having libdwfl find the modules of a core dump, a process or a kernel.
- * Each function returns NULL on failure, with the reason in *PROBLEM. */
+ * Each function returns null on failure, with the reason in *PROBLEM. */
 #pragma once
 
 #include "module/module_set.h"
 
-/* EXECUTABLE may be NULL. Sets *CLASS to that of the dump, ELFCLASS32 say. */
+/* EXECUTABLE may be null. Sets *CLASS to that of the dump, ELFCLASS32 say. */
 struct module_set *discover_core(struct finder *finder, const char *path, const char *executable,
                                  uint8_t *class, const char **problem);
 
@@ -15,6 +15,6 @@ struct module_set *discover_maps(struct finder *finder, const char *path, const 
 
 struct module_set *discover_running_kernel(struct finder *finder, const char **problem);
 
-/* RELEASE may be NULL, for the running one's. */
+/* RELEASE may be null, for the running one's. */
 struct module_set *discover_installed_kernel(struct finder *finder, const char *release,
                                              const char **problem);

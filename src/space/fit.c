@@ -24,7 +24,7 @@ static enum call_end find_call(const struct module_ref *ref, uint64_t address, b
 const struct symbol *fit_symbol_at(struct placer *placer, const struct module_ref *ref,
                                    uint64_t address)
 {
-    struct symbol *symbol = NULL;
+    struct symbol *symbol = nullptr;
     symbols_find_all(module_symbols(ref->module, placer->worker), &address, 1, &symbol,
                      &placer->worker->scratch);
     return symbol;
@@ -34,7 +34,7 @@ static const struct symbol *symbol_starting_at(struct placer *placer, const stru
                                                uint64_t address)
 {
     const struct symbol *symbol = fit_symbol_at(placer, ref, address);
-    return symbol && symbol->address == address ? symbol : NULL;
+    return symbol && symbol->address == address ? symbol : nullptr;
 }
 
 /* A coroutine's first function returns to the start of another, or just past a nop there. */
@@ -47,7 +47,7 @@ static bool is_trampoline(struct placer *placer, const struct module_ref *ref, u
                           enum call_end end)
 {
     const struct symbol *symbol =
-        end == CALL_UNKNOWN ? symbol_starting_at(placer, ref, address) : NULL;
+        end == CALL_UNKNOWN ? symbol_starting_at(placer, ref, address) : nullptr;
     return (symbol && name_is_trampoline(text_of(symbol->name.text))) ||
            module_returns_from_signal(ref->binary, address);
 }

@@ -33,7 +33,7 @@ struct fitting fit_frame(struct placer *placer, const struct raw_frame *frame,
  * --call-graph dwarf a byte before that. The module must have been prepared. */
 enum frame_fit fit_caller(struct placer *placer, const struct module_ref *ref, uint64_t address);
 
-/* The symbol at ADDRESS in a module that has been prepared; or NULL. */
+/* The symbol at ADDRESS in a module that has been prepared; or null. */
 const struct symbol *fit_symbol_at(struct placer *placer, const struct module_ref *ref,
                                    uint64_t address);
 

@@ -151,14 +151,14 @@ void mappings_add(struct mappings *mappings, struct mapping mapping)
 const struct mapping *mappings_at(const struct mappings *mappings, uint64_t address)
 {
     const struct mapping key = {.start = address, .end = address + 1};
-    void *const *node = key.end ? tfind(&key, &mappings->by_address, compare_ranges) : NULL;
-    return node ? *node : NULL;
+    void *const *node = key.end ? tfind(&key, &mappings->by_address, compare_ranges) : nullptr;
+    return node ? *node : nullptr;
 }
 
 struct load *mappings_called(const struct mappings *mappings, const struct module_claim *claim)
 {
     void *const *node = tfind(claim, &mappings->by_name, compare_claims_indirect);
-    return node ? load_of(*node) : NULL;
+    return node ? load_of(*node) : nullptr;
 }
 
 static void copy_range(const void *node, VISIT visit, void *copy)
@@ -183,5 +183,5 @@ void mappings_clear(struct mappings *mappings)
 {
     tdestroy(mappings->by_address, release_range);
     tdestroy(mappings->by_name, release_name);
-    *mappings = (struct mappings){0};
+    *mappings = (struct mappings){};
 }

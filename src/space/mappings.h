@@ -67,7 +67,7 @@ void mappings_add(struct mappings *mappings, struct mapping mapping);
 /* The second half of that alone. */
 void mappings_name(struct mappings *mappings, struct load *load);
 
-/* Each returns NULL if there is none. */
+/* Each returns null if there is none. */
 const struct mapping *mappings_at(const struct mappings *mappings, uint64_t address);
 struct load *mappings_called(const struct mappings *mappings, const struct module_claim *claim);
 

@@ -30,7 +30,7 @@ bool claim_may_have_trampoline(const struct module_claim *claim)
 {
     static const char *const prefixes[] = {"libc.", "libc-", "libpthread", "ld-musl"};
     const struct text name = text_basename(claim->name);
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+    for (size_t i = 0; i < countof(prefixes); i++)
         if (text_starts_with(name, text_of(prefixes[i])))
             return true;
     return claim->kind == MODULE_FILELESS;

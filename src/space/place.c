@@ -5,14 +5,14 @@
 #include "space/sampled.h"
 #include "space/trace.h"
 
-/* The space of a list's addresses that name no module; NULL if that is a.out, and it is absent. */
+/* The space of a list's addresses that name no module; null if that is a.out, and it is absent. */
 static struct space *default_space(struct placer *placer)
 {
     if (placer->chooser.named)
         return placer->chooser.named;
     if (!placer->a_out && retry_is_due(placer->a_out_retry)) {
         const double started = clock_seconds();
-        AUTO_FREE char *problem = NULL;
+        AUTO_FREE char *problem = nullptr;
         placer->a_out = space_open(placer->chooser.catalog,
                                    &(struct space_spec){.executable = "a.out"}, &problem);
         if (problem)

@@ -56,7 +56,7 @@ void placer_pin(struct placer *placer, struct module_claim *claim);
 /* Exits with a message unless the options name one module, which has the section NAME. */
 void placer_require_section(struct placer *placer, const char *name);
 
-/* The file of -e or --build-id, if that is one module; else NULL. */
+/* The file of -e or --build-id, if that is one module; else null. */
 const struct module_ref *placer_program(const struct placer *placer);
 
 /* Whether PATH is a regular file. Where a path may hold blanks, only that can tell where it ends.

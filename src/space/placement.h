@@ -3,7 +3,7 @@
 
 #include "space/ref.h"
 
-#define NO_ADDRESS UINT64_MAX
+constexpr uint64_t NO_ADDRESS = UINT64_MAX;
 
 enum placing {
     PLACED,
@@ -17,7 +17,7 @@ enum placing {
 };
 
 struct placement {
-    const struct module_ref *ref; /* NULL if no module is named, and none is at the address. */
+    const struct module_ref *ref; /* Null if no module is named, and none is at the address. */
     uint64_t address;             /* To look up in it, if it is placed; else NO_ADDRESS. */
     uint64_t shown; /* The number; or for a symbol, a section or a sample, the address that it comes
                        to. */

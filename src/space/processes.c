@@ -48,7 +48,7 @@ static void settle(struct processes *processes, struct address_space *space)
 {
     for (struct address_space *below;
          (below = space->below) && 2 * space->mappings.count >= below->mappings.count;) {
-        struct mappings merged = {0};
+        struct mappings merged = {};
         mappings_add_all(&merged, &below->mappings);
         mappings_add_all(&merged, &space->mappings);
         processes->mapping_count += merged.count - space->mappings.count;
@@ -62,7 +62,7 @@ static void settle(struct processes *processes, struct address_space *space)
 
 static const struct mapping *find_address(const struct address_space *space, uint64_t address)
 {
-    const struct mapping *mapping = NULL;
+    const struct mapping *mapping = nullptr;
     for (; space && !mapping; space = space->below)
         mapping = mappings_at(&space->mappings, address);
     return mapping;
@@ -70,7 +70,7 @@ static const struct mapping *find_address(const struct address_space *space, uin
 
 static struct load *find_name(const struct address_space *space, const struct module_claim *claim)
 {
-    struct load *load = NULL;
+    struct load *load = nullptr;
     for (; space && !load; space = space->below)
         load = mappings_called(&space->mappings, claim);
     return load;
@@ -195,17 +195,17 @@ const struct mapping *processes_mapping_at(struct processes *processes, int64_t 
     return find_address(process_of(processes, task)->space, address);
 }
 
-/* The mapping that holds ADDRESS, if all the processes that have one agree; or NULL. */
+/* The mapping that holds ADDRESS, if all the processes that have one agree; or null. */
 static const struct mapping *agreed_mapping(const struct history *history, uint64_t address)
 {
-    const struct mapping *found = NULL;
+    const struct mapping *found = nullptr;
     for (size_t i = 0; history && i < history->count && i < HISTORY_LENGTH; i++) {
         const struct mapping *mapping = &history->latest[i];
         if (address < mapping->start || address >= mapping->end)
             continue;
         if (found && (found->shift != mapping->shift ||
                       !text_equals(found->load->claim.build_id, mapping->load->claim.build_id)))
-            return NULL;
+            return nullptr;
         found = mapping;
     }
     return found;
@@ -242,7 +242,7 @@ struct mapping processes_load_for(struct processes *processes, int64_t task,
         return (struct mapping){.load = load};
 
     const struct history *history =
-        processes->histories.weight ? cache_find(&processes->histories, claim->name) : NULL;
+        processes->histories.weight ? cache_find(&processes->histories, claim->name) : nullptr;
     if ((mapping = agreed_mapping(history, address)))
         return *mapping;
     return (struct mapping){.load =

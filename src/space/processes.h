@@ -22,7 +22,7 @@ void processes_fork(struct processes *processes, int64_t process, int64_t thread
 /* PROCESS has lost its mappings. */
 void processes_exec(struct processes *processes, int64_t process);
 
-/* The mapping that holds ADDRESS in the process of TASK, or NULL. What these two return lasts
+/* The mapping that holds ADDRESS in the process of TASK, or null. What these two return lasts
  * until the next call of any function here. */
 const struct mapping *processes_mapping_at(struct processes *processes, int64_t task,
                                            uint64_t address);

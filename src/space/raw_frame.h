@@ -61,7 +61,7 @@ enum frame_return {
     RETURN_UNKNOWN,            /* Either that, or RETURN_UNLESS_INTERRUPTED. */
 };
 
-#define NO_TASK INT64_MIN
+constexpr int64_t NO_TASK = INT64_MIN;
 enum { KERNEL_TASK = -1 };
 
 struct raw_frame {

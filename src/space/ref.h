@@ -24,9 +24,9 @@ enum standing {
 
 /* It lasts at least until the end of the batch. */
 struct module_ref {
-    const char *name;      /* May be NULL. */
+    const char *name;      /* May be null. */
     struct text build_id;  /* In bytes; empty if unknown. */
-    struct module *module; /* NULL if there is none, for the reason in `miss`. */
+    struct module *module; /* Null if there is none, for the reason in `miss`. */
     enum miss miss;
 
     /* The module's facts again, since each request needs them. */
@@ -46,7 +46,7 @@ struct module_ref module_ref_of(struct module *module, const char *name);
 
 static inline struct module *ref_module(const struct module_ref *ref)
 {
-    return ref ? ref->module : NULL;
+    return ref ? ref->module : nullptr;
 }
 
 /* The address just past the end counts too: it may be a return address. */

@@ -61,9 +61,9 @@ static bool is_rivalled(struct placer *placer, const struct raw_frame *frame,
         if (load_has_refuted(mapping.load, &module_facts(ref->module)->stamp) ||
             !module_prepare(ref->module))
             continue;
-        struct load_evidence evidence = {0};
+        struct load_evidence evidence = {};
         const enum verdict verdict =
-            hold_trial(placer, frame, mapping, ref, &evidence, &(uint64_t){0});
+            hold_trial(placer, frame, mapping, ref, &evidence, &(uint64_t){});
         if (verdict == REFUTED || evidence.strays)
             refute(placer, mapping.load, ref);
         is_shared |= verdict == FOUND || verdict == AMBIGUOUS || verdict == NEEDS_OFFSETS;
@@ -75,11 +75,11 @@ static bool is_rivalled(struct placer *placer, const struct raw_frame *frame,
 static bool is_bettered(struct placer *placer, const struct raw_frame *frame,
                         struct mapping mapping, size_t rank)
 {
-    struct load_evidence evidence = {0};
+    struct load_evidence evidence = {};
     for (const struct module_ref *ref;
          !evidence.calls && (ref = choose(&placer->chooser, &mapping.load->claim, ++rank))->module;)
         if (module_prepare(ref->module))
-            hold_trial(placer, frame, mapping, ref, &evidence, &(uint64_t){0});
+            hold_trial(placer, frame, mapping, ref, &evidence, &(uint64_t){});
     return evidence.calls;
 }
 
@@ -169,7 +169,7 @@ static void explain(struct placer *placer, const struct raw_frame *frame, const 
 
 void report_doubts(struct placer *placer)
 {
-    for (const char *message = NULL; (message = path_list_next(&placer->doubts, message));)
+    for (const char *message = nullptr; (message = path_list_next(&placer->doubts, message));)
         message_warning(placer->messages, "%s", message);
     path_list_clear(&placer->doubts);
     placer->revision++;
@@ -189,7 +189,7 @@ struct placement place_sampled(struct placer *placer, const struct raw_frame *fr
         return (struct placement){.outcome = UNPLACED};
     }
 
-    const struct module_ref *ref = NULL;
+    const struct module_ref *ref = nullptr;
     uint64_t address = 0;
     enum verdict verdict = UNKNOWN;
     for (size_t rank = 0; (ref = choose(&placer->chooser, &mapping.load->claim, rank))->module;

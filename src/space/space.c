@@ -30,7 +30,7 @@ struct symbol_directory {
 
 struct space {
     struct loader *loader;
-    struct module_set *set; /* NULL for one file. */
+    struct module_set *set; /* Null for one file. */
     struct space_module *modules;
     size_t count;
     uint8_t class; /* Of a core dump. */
@@ -42,9 +42,10 @@ struct space {
 static struct space *space_of_module(struct catalog *catalog, struct module *module)
 {
     catalog_pin(catalog, module);
-    return MEMORY_NEW(
-        struct space, &catalog->loader,
-        .modules = MEMORY_NEW(struct space_module, .ref = module_ref_of(module, NULL)), .count = 1);
+    return MEMORY_NEW(struct space, &catalog->loader,
+                      .modules =
+                          MEMORY_NEW(struct space_module, .ref = module_ref_of(module, nullptr)),
+                      .count = 1);
 }
 
 static struct space *space_of_set(struct catalog *catalog, struct module_set *set, uint8_t class)
@@ -65,17 +66,17 @@ static struct space *open_by_build_id(struct catalog *catalog, const struct spac
         return space_of_module(catalog, module);
     *problem = string_format("no file has the build ID %s; %s", spec->argument,
                              advise(&catalog->loader.finder, SUPPLY_SYMBOLS | SUPPLY_SERVER).text);
-    return NULL;
+    return nullptr;
 }
 
-/* What the index at PATH, which has a PROBLEM, was made of; or NULL. */
+/* What the index at PATH, which has a PROBLEM, was made of; or null. */
 static struct module *find_indexed(struct catalog *catalog, const char *path, const char *problem,
                                    enum artifact preferred)
 {
     struct build_id id;
     struct module *module = index_is_at(path, &id) && id.size
                                 ? catalog_search_build_id(catalog, build_id_bytes(&id), preferred)
-                                : NULL;
+                                : nullptr;
     if (module)
         message_error(catalog->loader.finder.messages, "%s: %s; using %s", path, problem,
                       module_facts(module)->path);
@@ -85,8 +86,8 @@ static struct module *find_indexed(struct catalog *catalog, const char *path, co
 struct space *space_open(struct catalog *catalog, const struct space_spec *spec, char **problem)
 {
     struct finder *finder = &catalog->loader.finder;
-    struct opened opened = {0};
-    struct module_set *set = NULL;
+    struct opened opened = {};
+    struct module_set *set = nullptr;
     uint8_t class = ELFCLASSNONE;
     const char *subject = spec->kind < SPACE_KERNEL ? spec->argument : "the kernel";
     switch (spec->kind) {
@@ -100,7 +101,7 @@ struct space *space_open(struct catalog *catalog, const struct space_spec *spec,
     case SPACE_BUILD_ID:
         return open_by_build_id(catalog, spec, problem);
     case SPACE_CORE:
-        if (!spec->executable || file_stamp_at(spec->executable, &(struct file_stamp){0})) {
+        if (!spec->executable || file_stamp_at(spec->executable, &(struct file_stamp){})) {
             set = discover_core(finder, subject, spec->executable, &class, &opened.problem);
         } else {
             subject = spec->executable;
@@ -123,12 +124,12 @@ struct space *space_open(struct catalog *catalog, const struct space_spec *spec,
     if (set || opened.module)
         return set ? space_of_set(catalog, set, class) : space_of_module(catalog, opened.module);
     *problem = string_format("%s: %s", subject, opened.problem);
-    return NULL;
+    return nullptr;
 }
 
 const struct module_ref *space_only_module(const struct space *space)
 {
-    return space->set ? NULL : &space->modules[0].ref;
+    return space->set ? nullptr : &space->modules[0].ref;
 }
 
 size_t space_count(const struct space *space)
@@ -147,7 +148,7 @@ static void load(struct space *space, size_t index)
         message_hint(
             space->loader->finder.messages, "%s: %s; %s", member->name, dwfl_errmsg(-1),
             advise(&space->loader->finder, SUPPLY_SYMBOLS | SUPPLY_SYSROOT | SUPPLY_SERVER).text);
-    own->ref = module ? module_ref_of(module, NULL)
+    own->ref = module ? module_ref_of(module, nullptr)
                       : (struct module_ref){member->name, set_member_build_id(member),
                                             .miss = MISS_NO_MODULE};
     own->retry = retry_after(started);
@@ -182,7 +183,7 @@ const struct module_ref *space_module_named(struct space *space, struct text nam
             table_add(&space->by_name, text_hash(own->kernel_name), own, &space->arena);
     }
     const struct space_module *found = look_up(space, kernel_module_name(name, room));
-    return found ? space_module(space, (size_t)(found - space->modules)) : NULL;
+    return found ? space_module(space, (size_t)(found - space->modules)) : nullptr;
 }
 
 static void add_symbols(struct space *space, struct symbol_directory *directory,
@@ -207,7 +208,7 @@ size_t space_first_with_symbol(struct space *space, struct text name, enum deman
     const struct space_module *first = table_find(&directory->first_module, hash);
     if (!first && directory->module_count == space->count && retry_is_due(directory->retry)) {
         arena_destroy(&directory->arena);
-        *directory = (struct symbol_directory){0};
+        *directory = (struct symbol_directory){};
     }
     for (const double started = first ? 0 : clock_seconds();
          !first && directory->module_count < space->count;
@@ -224,7 +225,7 @@ const struct module_ref *space_find(struct space *space, uint64_t *address)
         return &space->modules[0].ref;
     const struct set_member *member = module_set_find(space->set, *address);
     if (!member)
-        return NULL;
+        return nullptr;
     const struct module_ref *ref = space_module(space, (size_t)(member - space->set->members));
     if (ref->module)
         *address += space->set->offset - member->bias;

@@ -22,10 +22,10 @@ struct space_spec {
     enum artifact preferred; /* What to ask a server for first. */
 };
 
-/* Returns NULL on failure, with a whole message in *PROBLEM for the caller to free. */
+/* Returns null on failure, with a whole message in *PROBLEM for the caller to free. */
 struct space *space_open(struct catalog *catalog, const struct space_spec *spec, char **problem);
 
-/* If the space is one file, and so has that module's addresses, the module; else NULL. */
+/* If the space is one file, and so has that module's addresses, the module; else null. */
 const struct module_ref *space_only_module(const struct space *space);
 
 size_t space_count(const struct space *space);
@@ -33,14 +33,14 @@ size_t space_count(const struct space *space);
 /* Module number INDEX, which is loaded on first need. */
 const struct module_ref *space_module(struct space *space, size_t index);
 
-/* The one that the kernel would call NAME; or NULL. */
+/* The one that the kernel would call NAME; or null. */
 const struct module_ref *space_module_named(struct space *space, struct text name);
 
 /* The number of a module before which none has a symbol that reads as NAME when spelt HOW;
  * the count, if none has. Modules are read only as far as that. */
 size_t space_first_with_symbol(struct space *space, struct text name, enum demangling how);
 
-/* The module at *ADDRESS, which becomes the module's address; or NULL. */
+/* The module at *ADDRESS, which becomes the module's address; or null. */
 const struct module_ref *space_find(struct space *space, uint64_t *address);
 
 /* The space's address for one of module number INDEX. */

@@ -11,7 +11,7 @@ enum {
     CALLS_TO_EXCUSE = 2,
 };
 
-#define NO_FRAME SIZE_MAX
+constexpr size_t NO_FRAME = SIZE_MAX;
 
 struct step {
     struct fitting fitting;
@@ -79,7 +79,7 @@ static void fit_step(struct trace *trace, size_t index, struct placement located
     const struct raw_frame *frame = &trace->frames[index];
     struct step *step = &trace->steps[index];
     const size_t last = before(trace, index);
-    const struct raw_frame *earlier = last == NO_FRAME ? NULL : &trace->frames[last];
+    const struct raw_frame *earlier = last == NO_FRAME ? nullptr : &trace->frames[last];
     step->is_fitted = true;
 
     /* Recursion repeats a frame, and so does eu-stack for each inlined call: no new evidence. */
@@ -118,7 +118,7 @@ static struct placement locate(const struct trace *trace, const struct module_re
 static struct score fit_group(struct trace *trace, const struct claim_group *group,
                               const struct module_ref *ref, enum frame_return guess)
 {
-    struct score score = {0};
+    struct score score = {};
     for (size_t i = group->first; i != NO_FRAME; i = trace->steps[i].next) {
         const struct raw_frame *frame = &trace->frames[i];
         fit_step(trace, i, locate(trace, ref, frame),
@@ -157,7 +157,7 @@ static struct score fit_either_way(struct trace *trace, const struct claim_group
     return plain.calls > adjusted.calls ? plain : fit_group(trace, group, ref, RETURN_LESS_ONE);
 }
 
-/* What the part of the trace before a cut showed of CLAIM; NULL if there was none. */
+/* What the part of the trace before a cut showed of CLAIM; null if there was none. */
 static struct load *evidence_for(const struct trace *trace, const struct module_claim *claim)
 {
     struct mappings *evidence = &trace->placer->trace_evidence;
@@ -233,10 +233,10 @@ static bool is_outvoted(struct trace *trace, const struct claim_group *group, si
 /* Whether a later candidate of the same standing as number RANK fits too. */
 static bool is_rivalled(struct trace *trace, const struct claim_group *group, size_t rank)
 {
-    const struct module_ref *ref = NULL;
+    const struct module_ref *ref = nullptr;
     while ((ref = choose(&trace->placer->chooser, group->claim, ++rank))->standing == RIVAL) {
         const struct score score = fit_either_way(trace, group, ref);
-        if (is_accepted(ref, &score, NULL))
+        if (is_accepted(ref, &score, nullptr))
             return true;
     }
     return false;
@@ -245,9 +245,9 @@ static bool is_rivalled(struct trace *trace, const struct claim_group *group, si
 static void judge_group(struct trace *trace, const struct claim_group *group)
 {
     struct chooser *chooser = &trace->placer->chooser;
-    const struct module_ref *ref = choose(chooser, group->claim, 0), *refuted = NULL;
+    const struct module_ref *ref = choose(chooser, group->claim, 0), *refuted = nullptr;
     struct load *earlier = evidence_for(trace, group->claim);
-    struct score refutation = {0};
+    struct score refutation = {};
     for (size_t rank = 0; ref->module; ref = choose(chooser, group->claim, ++rank)) {
         const struct file_stamp *stamp = &module_facts(ref->module)->stamp;
         if (earlier && load_has_refuted(earlier, stamp))
@@ -323,8 +323,8 @@ typedef VECTOR(struct claim_group *) group_vector;
 
 static group_vector form_groups(struct trace *trace, struct arena *scratch)
 {
-    group_vector groups = {0};
-    struct table by_name = {0};
+    group_vector groups = {};
+    struct table by_name = {};
     for (size_t i = 0; i < trace->count; i++) {
         const struct module_claim *claim = &trace->frames[i].module;
         trace->steps[i] = (struct step){.next = NO_FRAME};
@@ -348,7 +348,7 @@ static group_vector form_groups(struct trace *trace, struct arena *scratch)
 /* A restatement is needed only if the frame before it has come to nothing. */
 static void judge_restatement(struct trace *trace, size_t index)
 {
-    const struct placement *stated = index ? &trace->steps[index - 1].fitting.placement : NULL;
+    const struct placement *stated = index ? &trace->steps[index - 1].fitting.placement : nullptr;
     if (stated && stated->outcome == PLACED && ref_module(stated->ref))
         trace->steps[index].fitting.placement.outcome = NOT_A_FRAME;
     else

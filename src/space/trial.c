@@ -61,11 +61,11 @@ static struct address_set by_number(const struct trial *trial)
     const struct raw_frame *frame = trial->frame;
     const struct mapping *mapping = &trial->mapping;
     const bool is_mapped = mapping->start < mapping->end;
-    struct address_set set = {0};
+    struct address_set set = {};
     if (frame->task == KERNEL_TASK) {
         const struct text name = mapping->load->anchor;
         const struct symbol_match *anchor =
-            is_mapped && name.size ? module_find_symbols(trial->ref->module, name) : NULL;
+            is_mapped && name.size ? module_find_symbols(trial->ref->module, name) : nullptr;
         if (anchor)
             add_if_code(&set, trial, frame->number + mapping->shift + anchor->address);
     } else if (frame->has_file_offset) {
@@ -94,7 +94,7 @@ static bool may_be_moved(const struct trial *trial)
 static struct address_set confirm(const struct address_set *set, const struct symbol_match *match,
                                   const struct raw_frame *frame)
 {
-    struct address_set confirmed = {0};
+    struct address_set confirmed = {};
     for (; match; match = match->next) {
         for (size_t i = 0; i < set->count; i++) {
             const uint64_t offset = set->items[i] - match->address;
@@ -114,7 +114,7 @@ static struct address_set by_symbol(const struct trial *trial, const struct symb
     const struct raw_frame *frame = trial->frame;
     /* The sections of a kernel module are moved by less than a page. */
     const uint64_t mask = trial->type == ET_REL ? 0 : IN_PAGE;
-    struct address_set set = {0};
+    struct address_set set = {};
     for (; match; match = match->next) {
         const struct symbol *symbol = match->symbol;
         const uint64_t offset = frame->has_symbol_offset
@@ -147,7 +147,7 @@ static bool is_borne_out(const struct trial *trial, const struct address_set *se
 static struct address_set pick_reading(const struct trial *trial, const struct address_set *set)
 {
     const struct raw_frame *frame = trial->frame;
-    struct address_set picked = {0};
+    struct address_set picked = {};
     for (size_t i = 0; i < set->count; i++)
         if (trial->evidence->has_chain_bias
                 ? set->items[i] == frame->number - trial->evidence->chain_bias
@@ -200,7 +200,7 @@ static enum verdict find_address(const struct trial *trial, uint64_t *address)
             *address = set.items[0];
             return is_borne_out(trial, &set) ? FOUND : STRANGE;
         }
-        set = is_moved ? by_symbol(trial, match, has_guess ? &guess : NULL)
+        set = is_moved ? by_symbol(trial, match, has_guess ? &guess : nullptr)
                        : confirm(&set, match, frame);
         if (set.count == 0)
             return !frame->has_symbol_offset || has_build_id ? STRANGE : REFUTED;

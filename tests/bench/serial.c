@@ -19,8 +19,8 @@
 enum account { SHARED, SERIAL, LEAD, UNIT, ACCOUNT_COUNT };
 enum { MANY_PARTS = 8 };
 
-static _Thread_local enum account current;
-static _Thread_local double since, spent[ACCOUNT_COUNT];
+static thread_local enum account current;
+static thread_local double since, spent[ACCOUNT_COUNT];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static double serial, longest_lead, longest_unit, longest_units;
@@ -50,14 +50,14 @@ static void charge_again(const enum account *account)
 }
 
 #define CHARGE_SCOPE(inner)                                                                        \
-    const enum account outer __attribute__((cleanup(charge_again), unused)) = charge(inner)
+    const enum account outer [[gnu::cleanup(charge_again), maybe_unused]] = charge(inner)
 
-__attribute__((constructor)) static void begin(void)
+[[gnu::constructor]] static void begin(void)
 {
     current = SERIAL;
 }
 
-__attribute__((destructor)) static void report(void)
+[[gnu::destructor]] static void report(void)
 {
     charge(SHARED);
     fprintf(stderr, "%f %f %f\n", serial, longest_lead, longest_units);
@@ -171,7 +171,7 @@ ssize_t __wrap_relay_lead(struct relay *relay, uint8_t *output)
     charge(outer);
     LOCK_SCOPE(&lock);
     size_t at = 0;
-    while (at + 1 < COUNT_OF(leads) && leads[at].relay && leads[at].relay != relay)
+    while (at + 1 < countof(leads) && leads[at].relay && leads[at].relay != relay)
         at++;
     leads[at].relay = relay;
     leads[at].seconds += spent[LEAD] - before;

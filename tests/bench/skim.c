@@ -21,7 +21,7 @@ static bool skim_dies(const struct unit *unit)
         const struct abbrev *abbrev = abbrev_find(unit->abbrevs, code);
         if (!abbrev)
             return false;
-        const uint64_t sibling = abbrev_pass(abbrev, unit->encoding, &cursor, &(struct extent){0});
+        const uint64_t sibling = abbrev_pass(abbrev, unit->encoding, &cursor, &(struct extent){});
         if (sibling && abbrev->role != ROLE_NAMESPACE)
             unit_jump(unit, &cursor, sibling);
     }
@@ -50,11 +50,11 @@ int main(int argc, char **argv)
     const struct shared_arena memory = shared_arena_create(worker->pool);
     struct arena *arena = shared_arena_part(&memory, worker);
 
-    VECTOR(struct pair) given = {0};
+    VECTOR(struct pair) given = {};
     for (char line[64]; fgets(line, sizeof line, stdin);)
-        VECTOR_PUSH(arena, &given, (struct pair){strtoull(line, NULL, 16), 0});
+        VECTOR_PUSH(arena, &given, (struct pair){strtoull(line, nullptr, 16), 0});
     sort_pairs(given.items, given.count, &worker->scratch);
-    VECTOR(uint64_t) addresses = {0};
+    VECTOR(uint64_t) addresses = {};
     for (size_t i = 0; i < given.count; i++)
         if (i == 0 || given.items[i].key != given.items[i - 1].key)
             VECTOR_PUSH(arena, &addresses, given.items[i].key);
@@ -66,7 +66,7 @@ int main(int argc, char **argv)
     plan_init(&plan, &map, addresses.items, addresses.count, true, arena);
     plan_start(&plan, worker);
     double seconds = 0;
-    span_vector spans = {0};
+    span_vector spans = {};
     for (struct unit *unit; (unit = plan_next(&plan, &spans, worker)); spans.count = 0) {
         const double start = clock_seconds();
         if (spans.count &&

@@ -33,8 +33,7 @@ OUT int host(int n)
         }
     };
     auto kept = [n](int x) OUT { return leaf(x) + n; };
-    auto folded = [n](int x) __attribute__((always_inline))
-    {
+    auto folded = [n](int x) __attribute__((always_inline)) {
         sink = n;
         return leaf(x) - n;
     };

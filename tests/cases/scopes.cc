@@ -27,13 +27,14 @@ struct {
 
 template <class T> struct Box {
     template <class U>
-    requires Any<U> INLINE static void inlined(U x)
+        requires Any<U>
+    INLINE static void inlined(U x)
     {
         sink = x + 2;
     }
 
     template <class U>
-    requires Any<U>
+        requires Any<U>
     __attribute__((noinline)) static void called(U x)
     {
         sink = x + 3;

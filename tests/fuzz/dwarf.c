@@ -28,22 +28,17 @@ static struct sections *take_sections(struct text *input, bool big_endian, struc
     return sections;
 }
 
-static struct sections *offer_once(void *sections, struct split_search *search,
-                                   struct worker *worker)
+static struct sections *offer_once(void *sections, struct split_search *search, struct worker *)
 {
-    (void)worker;
-    return search->progress.candidate++ ? NULL : sections;
+    return search->progress.candidate++ ? nullptr : sections;
 }
 
-static void use(void *sections, const struct split_search *search, struct worker *worker)
+static void use(void *, const struct split_search *, struct worker *)
 {
-    (void)sections, (void)search, (void)worker;
 }
 
-static enum code_fit fit(void *context, struct range range, const struct function_names *function,
-                         struct worker *worker)
+static enum code_fit fit(void *, struct range range, const struct function_names *, struct worker *)
 {
-    (void)context, (void)function, (void)worker;
     return range.end % (FIT_NONE + 1);
 }
 
@@ -52,7 +47,7 @@ static void touch_locals(const struct frame *frame, struct source *source, struc
     while (frame && frame->caller)
         frame = frame->caller;
     const struct locals locals =
-        frame ? source->methods->locals(source, frame, worker) : (struct locals){0};
+        frame ? source->methods->locals(source, frame, worker) : (struct locals){};
     for (size_t i = 0; i < locals.count; i++)
         touch(locals.items[i].name);
 }
@@ -73,7 +68,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct arena *arena = shared_arena_part(&memory, worker);
     struct text input = {(const char *)data + 1, size - 1};
     const uint64_t low = data[0] & CODE_AT_ZERO_FLAG ? 0 : 0x1000;
-    struct engine_input parts = {.code = {low, low + 0x1000, fit, NULL}};
+    struct engine_input parts = {.code = {low, low + 0x1000, fit, nullptr}};
     parts.sections = take_sections(&input, data[0] & BIG_ENDIAN_FLAG, arena);
     parts.alternate = take_sections(&input, data[0] & BIG_ENDIAN_FLAG, arena);
     parts.split_finder = (struct split_finder){
@@ -98,7 +93,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                    locations,
                                    (data[0] >> DETAIL_SHIFT) % 3,
                                    {(data[0] >> WORDING_SHIFT) % DEMANGLING_COUNT, data[0] >> 7},
-                                   NULL},
+                                   nullptr},
             worker);
         for (size_t i = 0; i < count; i++)
             touch_location(&locations[i]);

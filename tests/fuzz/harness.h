@@ -31,8 +31,8 @@ static inline void touch_location(const struct location *location)
 {
     touch_file(location->place.file);
     for (const struct frame *frame = location->frame; frame; frame = frame->caller) {
-        touch(frame->name ? frame->name->text : NULL);
-        touch(frame->name ? frame->name->readable : NULL);
+        touch(frame->name ? frame->name->text : nullptr);
+        touch(frame->name ? frame->name->readable : nullptr);
         touch_file(frame->call.file);
         touch_file(frame->function->declaration.file);
     }

@@ -68,7 +68,7 @@ static void read_index(const struct container *container, struct worker *worker)
             worker);
         for (size_t i = 0; i < ADDRESS_COUNT; i++) {
             touch_location(&locations[i]);
-            touch_symbols((struct symbol_list){symbols[i], symbols[i] != NULL});
+            touch_symbols((struct symbol_list){symbols[i], symbols[i] != nullptr});
         }
         index_call_ends_at(container, addresses[99]);
         index_returns_from_signal(container, addresses[99]);

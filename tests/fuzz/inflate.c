@@ -23,10 +23,10 @@ static void read_file(const struct packed *bytes)
     const int file = memfd_create("input", 0);
     if (write(file, bytes->data, bytes->size) != (ssize_t)bytes->size)
         abort();
-    close_if_open(unpack_file(file, &(const char *){0}));
+    close_if_open(unpack_file(file, &(const char *){}));
     struct image image;
     if (!image_map(&image, file, &(struct origin){.path = "input"})) {
-        struct arena arena = {0};
+        struct arena arena = {};
         struct sections *sections = sections_of(&image, false, &arena);
         if (sections_exist(&image) && sections_backlog(sections) < MIB) {
             sections_string(sections, SECTION_STR, 0);
@@ -51,7 +51,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (inflated_size == 0)
         return 0;
 
-    struct arena arena = {0};
+    struct arena arena = {};
     struct sections *sections = sections_create("input", false, &arena);
     sections_add(sections, SECTION_STR, packed, &arena);
     const struct cursor whole = sections_read_from(sections, SECTION_STR, 0);

@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     AUTO_FREE uint8_t *wanted = memory_allocate(inflated_size);
     AUTO_FREE uint8_t *got = memory_allocate(inflated_size);
     const bool is_sound = inflate_plainly(&packed, wanted);
-    if (inflate_by_relay(&packed, got, choice, 0, &(uint64_t){0}) != is_sound ||
+    if (inflate_by_relay(&packed, got, choice, 0, &(uint64_t){}) != is_sound ||
         (is_sound && memcmp(got, wanted, inflated_size) != 0))
         abort();
     return 0;

@@ -22,15 +22,14 @@ static const struct {
     {"crash", "addrsweep --annotate -e app"},
 };
 
-static struct session *sessions[COUNT_OF(commands)];
+static struct session *sessions[countof(commands)];
 static size_t session_count;
 static int input;
 static char *input_path;
 
-int LLVMFuzzerInitialize(const int *argc, char **const *argv)
+int LLVMFuzzerInitialize(const int *, char **const *)
 {
-    (void)argc, (void)argv;
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    for (size_t i = 0; i < countof(commands); i++) {
         if (strcmp(commands[i].input, getenv("FUZZ_INPUT") ?: "") != 0)
             continue;
         char **words = buildargv(commands[i].arguments);

@@ -14,12 +14,11 @@
 
 #include <cmocka.h>
 
-static void sorting_is_stable(void **state)
+static void sorting_is_stable(void **)
 {
-    (void)state;
     for (uint64_t seed = 0; seed < 60; seed++) {
         uint64_t random = seed;
-        struct arena arena = {0};
+        struct arena arena = {};
         const size_t count = random_below(&random, seed % 3 ? 200 : 9000);
         const uint64_t shift = random_below(&random, 60);
         struct pair *pairs = ARENA_ARRAY(&arena, struct pair, count);
@@ -47,9 +46,8 @@ static uint64_t first_holder(const struct range *ranges, size_t count, uint64_t 
     return RANGE_NONE;
 }
 
-static void the_first_range_answers_until_it_says(void **state)
+static void the_first_range_answers_until_it_says(void **)
 {
-    (void)state;
     enum { SPAN = 200, MAX_RANGES = 70 };
     for (uint64_t seed = 0; seed < 200; seed++) {
         uint64_t random = seed;
@@ -60,7 +58,7 @@ static void the_first_range_answers_until_it_says(void **state)
             ranges[i] = (struct range){start, start + 1 + random_below(&random, 30),
                                        random_below(&random, 9)};
         }
-        struct arena home = {0}, scratch = {0};
+        struct arena home = {}, scratch = {};
         struct range_map map = range_map_of(ranges, count);
         if (seed % 2)
             range_map_flatten(&map, &home, &scratch);
@@ -76,9 +74,8 @@ static void the_first_range_answers_until_it_says(void **state)
     }
 }
 
-static void numbers_print_as_printf_has_them(void **state)
+static void numbers_print_as_printf_has_them(void **)
 {
-    (void)state;
     uint64_t random = 1;
     for (uint64_t i = 0; i < 200000; i++) {
         const uint64_t value = i < 100000 ? i : random_below(&random, UINT64_MAX) >> i % 64;
@@ -93,9 +90,8 @@ static void numbers_print_as_printf_has_them(void **state)
     }
 }
 
-static void the_cursor_reads_either_order_and_stops_at_the_end(void **state)
+static void the_cursor_reads_either_order_and_stops_at_the_end(void **)
 {
-    (void)state;
     static const uint8_t bytes[] = {1, 2, 3, 0xe5, 0x8e, 0x26, 0xc0, 0xbb, 0x78, 0x80};
     for (int big = 0; big < 2; big++) {
         struct cursor cursor = {bytes, bytes + sizeof bytes, big, false};
@@ -109,16 +105,15 @@ static void the_cursor_reads_either_order_and_stops_at_the_end(void **state)
     }
 }
 
-static void texts_that_share_a_hash_stay_apart(void **state)
+static void texts_that_share_a_hash_stay_apart(void **)
 {
-    (void)state;
     enum { COUNT = 200 };
     for (uint64_t seed = 0; seed < 20; seed++) {
         uint64_t random = seed, numbers[COUNT];
         struct text records[COUNT];
-        bool is_there[COUNT] = {0};
-        struct arena arena = {0};
-        struct table table = {0};
+        bool is_there[COUNT] = {};
+        struct arena arena = {};
+        struct table table = {};
         for (size_t i = 0; i < COUNT; i++) {
             numbers[i] = i;
             records[i] = TEXT_OF_OBJECT(numbers[i]);
@@ -131,19 +126,18 @@ static void texts_that_share_a_hash_stay_apart(void **state)
                 table_remove(&table, chosen % 23, &records[chosen]);
             for (uint64_t i = 0; i < COUNT; i++)
                 assert_ptr_equal(table_find_text(&table, i % 23, TEXT_OF_OBJECT(i)),
-                                 is_there[i] ? &records[i] : NULL);
+                                 is_there[i] ? &records[i] : nullptr);
         }
         arena_destroy(&arena);
     }
 }
 
-static void a_cache_keeps_the_latest_used(void **state)
+static void a_cache_keeps_the_latest_used(void **)
 {
-    (void)state;
     enum { KEYS = 40, LIMIT = 15 };
-    uint64_t random = 1, last_used[KEYS] = {0};
+    uint64_t random = 1, last_used[KEYS] = {};
     struct cache cache;
-    cache_init(&cache, sizeof(uint64_t), LIMIT, NULL);
+    cache_init(&cache, sizeof(uint64_t), LIMIT, nullptr);
     for (uint64_t step = 1; step < 5000; step++) {
         const uint64_t key = random_below(&random, KEYS);
         size_t newer = 0;
@@ -175,9 +169,8 @@ static uint32_t quota_of(const char *membership)
 }
 
 /* It writes in the current directory. */
-static void the_lowest_quota_above_a_control_group_counts(void **state)
+static void the_lowest_quota_above_a_control_group_counts(void **)
 {
-    (void)state;
     put("groups/pod/cpu.max", "250000 100000\n");
     put("groups/pod/free/cpu.max", "max 100000\n");
     put("groups/pod/tight/cpu.max", "5000 100000\n");
@@ -206,5 +199,5 @@ int main(void)
         cmocka_unit_test(numbers_print_as_printf_has_them),
         cmocka_unit_test(the_cursor_reads_either_order_and_stops_at_the_end),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -53,7 +53,7 @@ static void search_dies(Dwarf_Die *parent, uint64_t address, struct die_stack *p
 static uint64_t number_of(Dwarf_Die *die, unsigned name)
 {
     Dwarf_Word value = 0;
-    dwarf_formudata(dwarf_attr(die, name, &(Dwarf_Attribute){0}), &value);
+    dwarf_formudata(dwarf_attr(die, name, &(Dwarf_Attribute){}), &value);
     return value;
 }
 
@@ -68,21 +68,21 @@ static void check_place(struct place place, const char *path, uint64_t line, uin
 /* Returns how many frames there are. */
 static size_t check_answer(Dwarf *dwarf, const struct answer *answer)
 {
-    struct die_stack found = {0};
+    struct die_stack found = {};
     Dwarf_Die root;
-    for (Dwarf_CU *unit = NULL;
-         !found.depth && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &root, NULL) == 0;)
-        search_dies(&root, answer->address, &(struct die_stack){0}, &found);
+    for (Dwarf_CU *unit = nullptr; !found.depth && dwarf_get_units(dwarf, unit, &unit, nullptr,
+                                                                   nullptr, &root, nullptr) == 0;)
+        search_dies(&root, answer->address, &(struct die_stack){}, &found);
 
     const struct frame *frame = answer->location->frame;
     for (size_t level = found.depth; level-- > 0; frame = frame->caller) {
         Dwarf_Die *die = &found.dies[level];
         assert_non_null(frame);
         assert_string_equal(frame->name->text, dwarf_diename(die));
-        Dwarf_Files *files = NULL;
-        if (level > 0 && dwarf_getsrcfiles(&root, &files, NULL) == 0)
+        Dwarf_Files *files = nullptr;
+        if (level > 0 && dwarf_getsrcfiles(&root, &files, nullptr) == 0)
             check_place(frame->call,
-                        dwarf_filesrc(files, number_of(die, DW_AT_call_file), NULL, NULL),
+                        dwarf_filesrc(files, number_of(die, DW_AT_call_file), nullptr, nullptr),
                         number_of(die, DW_AT_call_line), number_of(die, DW_AT_call_column));
     }
     assert_null(frame);
@@ -94,7 +94,7 @@ static size_t check_answer(Dwarf *dwarf, const struct answer *answer)
         assert_int_equal(dwarf_lineno(row, &line) | dwarf_linecol(row, &column) |
                              dwarf_linediscriminator(row, &discriminator),
                          0);
-        check_place(answer->location->place, dwarf_linesrc(row, NULL, NULL), (uint64_t)line,
+        check_place(answer->location->place, dwarf_linesrc(row, nullptr, nullptr), (uint64_t)line,
                     (uint64_t)column);
         assert_int_equal(answer->location->discriminator, discriminator);
     }
@@ -111,7 +111,7 @@ static void batches_agree_with_the_reference(void **state)
     catalog_init(&catalog, &(struct finder){.messages = &messages},
                  pool_create(1 + (uint32_t)random_below(&subject->random, 4)));
     const struct module_ref ref =
-        module_ref_of(catalog_open(&catalog, subject->path, &(const char *){0}), NULL);
+        module_ref_of(catalog_open(&catalog, subject->path, &(const char *){}), nullptr);
     const struct placed_section *text = layout_find_named(module_layout(ref.module), TEXT(".text"));
     Dwarf *dwarf = dwarf_begin(open(subject->path, O_RDONLY), DWARF_C_READ);
 
@@ -146,8 +146,8 @@ int main(int argc, char **argv)
 {
     if (argc != 3)
         fatal_usage("usage: engine BINARY SEED");
-    struct subject subject = {argv[1], strtoull(argv[2], NULL, 10)};
+    struct subject subject = {argv[1], strtoull(argv[2], nullptr, 10)};
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(batches_agree_with_the_reference, &subject)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

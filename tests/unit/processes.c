@@ -36,9 +36,8 @@ static void take_step(struct processes *processes, struct model *model, uint64_t
     }
 }
 
-static void mappings_agree_with_the_model(void **state)
+static void mappings_agree_with_the_model(void **)
 {
-    (void)state;
     static struct processes processes;
     static struct model model;
     processes_init(&processes);
@@ -61,5 +60,5 @@ static void mappings_agree_with_the_model(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(mappings_agree_with_the_model)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -21,7 +21,7 @@ static struct text map_file(const char *path)
 {
     const int file = open(path, O_RDONLY);
     const size_t size = (size_t)lseek(file, 0, SEEK_END);
-    const char *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    const char *data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
     if (data == MAP_FAILED)
         err(EXIT_FAILURE, "%s", path);
     return (struct text){data, size};

@@ -31,7 +31,7 @@ static inline void *keep_scouting(void *argument)
     while (!team->is_done)
         if (!relay_scout(team->relay))
             pthread_cond_wait(&team->advanced, &team->lock);
-    return NULL;
+    return nullptr;
 }
 
 enum { MAX_TEST_THREADS = 4 };
@@ -44,12 +44,12 @@ static inline bool inflate_by_relay(const struct packed *packed, uint8_t *output
     const size_t piece = INFLATER_WINDOW + random_below(&seed, 2) * random_below(&seed, 50000);
     const size_t leg = piece * (2 + random_below(&seed, 16));
     const uint64_t haste = 2 + random_below(&seed, 12);
-    struct team team = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, false};
+    struct team team = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, nullptr, false};
     team.relay = relay_create(
         packed, (struct relay_sizes){piece, leg, leg * (1 + random_below(&seed, 8))}, &team.lock);
     pthread_t scouts[MAX_TEST_THREADS];
     for (size_t i = 0; i < threads; i++)
-        if (pthread_create(&scouts[i], NULL, keep_scouting, &team) != 0)
+        if (pthread_create(&scouts[i], nullptr, keep_scouting, &team) != 0)
             abort();
 
     pthread_mutex_lock(&team.lock);
@@ -67,6 +67,6 @@ static inline bool inflate_by_relay(const struct packed *packed, uint8_t *output
     pthread_cond_broadcast(&team.advanced);
     pthread_mutex_unlock(&team.lock);
     for (size_t i = 0; i < threads; i++)
-        pthread_join(scouts[i], NULL);
+        pthread_join(scouts[i], nullptr);
     return size >= 0;
 }

@@ -68,11 +68,10 @@ static void assert_rows_equal(const struct row *a, const struct row *b)
     assert_int_equal(a->isa, b->isa);
 }
 
-static void skimming_agrees_with_stepping(void **state)
+static void skimming_agrees_with_stepping(void **)
 {
-    (void)state;
-    struct arena arena = {0};
-    const struct unit unit = {.file = file_create(NULL, NULL, &arena)};
+    struct arena arena = {};
+    const struct unit unit = {.file = file_create(nullptr, nullptr, &arena)};
     uint64_t random = 1;
     size_t stepped = 0, skimmed = 0;
     for (size_t i = 0; i < PROGRAMS; i++) {
@@ -100,5 +99,5 @@ static void skimming_agrees_with_stepping(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(skimming_agrees_with_stepping)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

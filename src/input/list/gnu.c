@@ -32,7 +32,7 @@ static void add_symbol(const struct gnu_reader *gnu, struct text input, struct b
         placement = place(gnu->placer, &(struct raw_frame){syntax.offset, NUMBER_SYMBOL_OFFSET,
                                                            .name = syntax.name});
     if (placement.outcome == NO_SUCH_SYMBOL)
-        batch_add_bad(batch, NULL, input);
+        batch_add_bad(batch, nullptr, input);
     else
         batch_add(batch, placement, input);
 }
@@ -60,12 +60,12 @@ struct reader *gnu_reader_create(const struct reader_setup *setup)
     const struct module_ref *program = placer_program(setup->placer);
     if (section)
         placer_require_section(setup->placer, section);
-    struct gnu_reader *gnu =
-        MEMORY_NEW(struct gnu_reader,
-                   {take, .batch_size = LIST_BATCH_SIZE, {syntax_digest_hex, NULL}}, setup->placer,
-                   {.kind = section ? NUMBER_SECTION_OFFSET : NUMBER_OBJECT_ADDRESS,
-                    .name = text_of(section ?: "")},
-                   program && program->address_width == 8 ? UINT32_MAX : UINT64_MAX);
+    struct gnu_reader *gnu = MEMORY_NEW(
+        struct gnu_reader, {take, .batch_size = LIST_BATCH_SIZE, {syntax_digest_hex, nullptr}},
+        setup->placer,
+        {.kind = section ? NUMBER_SECTION_OFFSET : NUMBER_OBJECT_ADDRESS,
+         .name = text_of(section ?: "")},
+        program && program->address_width == 8 ? UINT32_MAX : UINT64_MAX);
     placer_pin(setup->placer, &gnu->number.module);
     return &gnu->reader;
 }

@@ -72,7 +72,7 @@ static void add(const struct list_line *at, const struct raw_frame *frame, struc
     if (placement.outcome <= UNPLACED)
         batch_add(at->batch, placement, input);
     else
-        refuse(at, frame->module.kind == MODULE_UNNAMED ? NULL : placement.ref,
+        refuse(at, frame->module.kind == MODULE_UNNAMED ? nullptr : placement.ref,
                problems[placement.outcome], frame->name);
 }
 
@@ -115,13 +115,13 @@ static void read_addresses(const struct list_line *at)
 
     const struct address_syntax syntax = syntax_parse_address(text);
     if (syntax.kind == ADDRESS_INVALID)
-        refuse(at, NULL, "not an address:", text);
-    else if (named.build_id.size && !build_id_from_hex(&(struct build_id){0}, named.build_id))
-        refuse(at, NULL, "not a build ID:", named.build_id);
+        refuse(at, nullptr, "not an address:", text);
+    else if (named.build_id.size && !build_id_from_hex(&(struct build_id){}, named.build_id))
+        refuse(at, nullptr, "not a build ID:", named.build_id);
     else if (syntax.kind == ADDRESS_NUMBERS)
         add_numbers(at, number, text);
     else if (!syntax.has_size && syntax_suggest_option(at->text))
-        refuse(at, NULL, "not an address:", at->text);
+        refuse(at, nullptr, "not an address:", at->text);
     else
         add(at,
             &(struct raw_frame){syntax.offset,
@@ -138,7 +138,7 @@ static void take(struct reader *reader, const struct line *line, struct batch *b
     struct list_line at = {list, line, batch, line->digest ? line->text : text_trim(line->text)};
     if (line->kind == LINE_TOO_LONG) {
         at.text = (struct text){line->text.data, MAX_QUOTED_SIZE + 1};
-        refuse(&at, NULL, "line longer than 1 MiB:", at.text);
+        refuse(&at, nullptr, "line longer than 1 MiB:", at.text);
     } else if (line->kind == LINE_CONTINUATION) {
         return;
     } else if (line->digest) {
@@ -160,7 +160,7 @@ struct reader *list_reader_create(const struct reader_setup *setup)
                                      .is_return = rules->return_addresses ? RETURN_YES : RETURN_NO,
                                      .base = rules->load_address};
     struct list_reader *list = MEMORY_NEW(
-        struct list_reader, {take, .batch_size = LIST_BATCH_SIZE, {syntax_digest_hex, NULL}},
+        struct list_reader, {take, .batch_size = LIST_BATCH_SIZE, {syntax_digest_hex, nullptr}},
         setup->placer, setup->messages, number, number, false);
     placer_pin(setup->placer, &list->bare_number.module);
     list->module_number.module.kind = MODULE_FILE;

@@ -29,7 +29,7 @@ static struct module_claim claim_of(struct text name)
     return (struct module_claim){.kind = MODULE_FILE, .name = name};
 }
 
-/* NAME is NULL for the module of the option. */
+/* NAME is null for the module of the option. */
 static struct placement locate(struct llvm_reader *llvm, const struct text *name, uint64_t number,
                                enum question question)
 {
@@ -50,10 +50,8 @@ static bool parse(const struct llvm_reader *llvm, struct text text, uint64_t *nu
 }
 
 /* The number in a line that is no more than that, for the module of the option. */
-static bool digest_line(void *context, struct text line, union digest *digest,
-                        struct worker *worker)
+static bool digest_line(void *context, struct text line, union digest *digest, struct worker *)
 {
-    (void)worker;
     return parse(context, line, &digest->number);
 }
 
@@ -63,7 +61,7 @@ static void take(struct reader *reader, const struct line *line, struct batch *b
     if (line->kind == LINE_CONTINUATION)
         return;
     if (line->digest) {
-        batch_add(batch, locate(llvm, NULL, line->digest->number, ASK_CODE), line->text);
+        batch_add(batch, locate(llvm, nullptr, line->digest->number, ASK_CODE), line->text);
         return;
     }
     struct text text = text_trim(line->text);
@@ -80,8 +78,8 @@ static void take(struct reader *reader, const struct line *line, struct batch *b
     /* A program that sends commands waits for a whole reply, even to one that makes no sense. */
     if (is_request || has_command) {
         const struct placement placement =
-            is_request ? locate(llvm, names_module ? &first : NULL, number, question)
-                       : (struct placement){0};
+            is_request ? locate(llvm, names_module ? &first : nullptr, number, question)
+                       : (struct placement){};
         batch_set_question(batch, batch_add(batch, placement, line->text), question);
         return;
     }

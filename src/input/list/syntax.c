@@ -39,7 +39,7 @@ bool syntax_take_number(struct text *text, struct text *token, uint64_t *value)
 
 static bool is_numbers(struct text text)
 {
-    while (syntax_take_number(&text, &(struct text){0}, &(uint64_t){0}))
+    while (syntax_take_number(&text, &(struct text){}, &(uint64_t){}))
         if (text.size == 0)
             return true;
     return false;
@@ -67,7 +67,7 @@ struct module_syntax syntax_take_module(struct text *text)
     const bool is_quoted = starts_with_quote(rest);
     const struct text word = syntax_take_quotable(&rest);
     const struct text tag = TEXT("BUILDID:");
-    struct module_syntax module = {0};
+    struct module_syntax module = {};
     if (rest.size == 0 || word.size == 0)
         return module;
     if (word.size > tag.size && strncasecmp(word.data, tag.data, tag.size) == 0)
@@ -92,7 +92,7 @@ static struct address_syntax parse_offset(struct text text)
         return syntax;
 
     struct text size = text_between(sign, text_end(text));
-    const bool has_size = text_find(size, TEXT("/")) != NULL;
+    const bool has_size = text_find(size, TEXT("/")) != nullptr;
     uint64_t offset = 0;
     if (!text_to_number(text_trim(text_take_field(&size, '/')), &offset) ||
         (has_size && !text_to_number(size, &syntax.size)))
@@ -128,8 +128,8 @@ struct address_syntax syntax_parse_address(struct text text)
 
 static bool is_frame_number(struct text text)
 {
-    return text_take(&text, TEXT("#")) && text_take_digits(&text, 10, &(uint64_t){0}) &&
-           text.size && is_blank(text.data[0]);
+    return text_take(&text, TEXT("#")) && text_take_digits(&text, 10, &(uint64_t){}) && text.size &&
+           is_blank(text.data[0]);
 }
 
 bool syntax_is_void(struct text text)
@@ -142,7 +142,7 @@ bool syntax_is_void(struct text text)
 const char *syntax_suggest_option(struct text text)
 {
     struct text rest = text;
-    if (syntax_take_number(&rest, &(struct text){0}, &(uint64_t){0}) &&
+    if (syntax_take_number(&rest, &(struct text){}, &(uint64_t){}) &&
         text_ends_with(rest, TEXT(")")))
         return "--perf";
     if (is_frame_number(text) || text_find(text, TEXT("[0x")) || text_find(text, TEXT("/0x")) ||
@@ -152,15 +152,14 @@ const char *syntax_suggest_option(struct text text)
     /* The header of a sample has a time stamp: "7960.236456:". */
     for (rest = text; rest.size;) {
         struct text word = text_take_word(&rest);
-        if (text_take_digits(&word, 10, &(uint64_t){0}) && text_take(&word, TEXT(".")) &&
-            text_take_digits(&word, 10, &(uint64_t){0}) && text_equals(word, TEXT(":")))
+        if (text_take_digits(&word, 10, &(uint64_t){}) && text_take(&word, TEXT(".")) &&
+            text_take_digits(&word, 10, &(uint64_t){}) && text_equals(word, TEXT(":")))
             return "--perf";
     }
-    return NULL;
+    return nullptr;
 }
 
-bool syntax_digest_hex(void *context, struct text line, union digest *digest, struct worker *worker)
+bool syntax_digest_hex(void *, struct text line, union digest *digest, struct worker *)
 {
-    (void)context, (void)worker;
     return text_to_hex(line, &digest->number);
 }

@@ -37,7 +37,7 @@ struct address_syntax syntax_parse_address(struct text text);
 /* Whether TEXT, which is trimmed, is empty or a comment. "#0 ..." is a stack frame. */
 bool syntax_is_void(struct text text);
 
-/* The option that would make sense of TEXT, which is no address; or NULL. */
+/* The option that would make sense of TEXT, which is no address; or null. */
 const char *syntax_suggest_option(struct text text);
 
 /* For a `struct digester`: the number in a LINE that is one in hex, and has no blanks. */

@@ -21,7 +21,7 @@ static const struct pair *known_bias(const struct trace_shape *shape, uint64_t m
     for (size_t i = 0; i < shape->bias_count; i++)
         if (shape->biases[i].key == module)
             return &shape->biases[i];
-    return NULL;
+    return nullptr;
 }
 
 bool trace_shape_excludes(const struct trace_shape *shape, const struct raw_frame *frame,
@@ -34,7 +34,7 @@ bool trace_shape_excludes(const struct trace_shape *shape, const struct raw_fram
 
     /* The first frame is where the trace was taken, which no recursion passes through. */
     struct pair bias;
-    const struct pair *known = find_bias(frame, &bias) ? known_bias(shape, bias.key) : NULL;
+    const struct pair *known = find_bias(frame, &bias) ? known_bias(shape, bias.key) : nullptr;
     return shape->end == HAS_ENDED || frame_hash(frame) == shape->first ||
            (known && known->value != bias.value);
 }

@@ -17,7 +17,7 @@ static void move_lines(struct held_trace *trace, size_t first, size_t end, struc
             struct raw_frame *frame = &trace->frames.items[j];
             struct text *const texts[] = {&trace->labels.items[j], &frame->name,
                                           &frame->module.name, &frame->module.build_id};
-            for (size_t k = 0; k < COUNT_OF(texts); k++)
+            for (size_t k = 0; k < countof(texts); k++)
                 follow(texts[k], from, line->raw);
         }
     }

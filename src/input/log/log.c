@@ -22,7 +22,7 @@ enum {
     MAX_HELD_SIZE = 256 * KIB,
 };
 
-#define PAUSE 0.5 /* Seconds. */
+constexpr double PAUSE = 0.5; /* Seconds. */
 
 struct log_line {
     struct text raw;
@@ -62,9 +62,8 @@ static struct log_line *first_of_part(struct log_reader *log, size_t part)
 }
 
 /* Guesses that no line is in a backtrace, which is all that matching needs of the lines before. */
-static void scan_part(void *context, size_t part, struct worker *worker)
+static void scan_part(void *context, size_t part, struct worker *)
 {
-    (void)worker;
     struct log_reader *log = context;
     /* A copy, so that threads do not share the cache line of its count. */
     struct crash_matches matches = log->parts[part];
@@ -182,7 +181,7 @@ static void finish_round(struct log_reader *log, struct batch *batch)
         size_t first_match = 0;
         for (const struct log_line *line = first_of_part(log, part); line < limit; line++) {
             interpret(log, line,
-                      line->match_count ? log->parts[part].all.items + first_match : NULL,
+                      line->match_count ? log->parts[part].all.items + first_match : nullptr,
                       line->match_count, batch);
             first_match += line->match_count;
         }

@@ -7,12 +7,12 @@ static void forget(void *record)
     struct noted_module *module = record;
     free(module->name);
     free(module->build_id);
-    *module = (struct noted_module){0};
+    *module = (struct noted_module){};
 }
 
 void log_notes_init(struct log_notes *notes)
 {
-    *notes = (struct log_notes){0};
+    *notes = (struct log_notes){};
     cache_init(&notes->modules, sizeof(struct noted_module), MAX_MODULES, forget);
     cache_init(&notes->markup_modules, sizeof(struct noted_module), MAX_MODULES, forget);
 }
@@ -25,7 +25,7 @@ static struct text noted(const char *string)
 static void note(char **string, struct text text)
 {
     free(*string);
-    *string = text.size ? xstrndup(text.data, text.size) : NULL;
+    *string = text.size ? xstrndup(text.data, text.size) : nullptr;
 }
 
 static struct noted_module *markup_module(struct log_notes *notes, const struct crash_match *match)
@@ -46,7 +46,7 @@ static void forget_last_crash(struct log_notes *notes)
 void log_notes_take(struct log_notes *notes, const struct crash_match *match, struct placer *placer)
 {
     const struct text name = match->fields[FIELD_MODULE], id = match->fields[FIELD_ID];
-    struct noted_module *module = NULL;
+    struct noted_module *module = nullptr;
     switch (match->format->meaning) {
     case TELLS_CRASH:
         forget_last_crash(notes);

@@ -13,7 +13,7 @@ struct log_notes {
     bool are_used;               /* Frames have come since those. */
     struct cache markup_modules; /* By number. */
     struct noted_module {
-        char *name, *build_id; /* Each is NULL until the log gives it. */
+        char *name, *build_id; /* Each is null until the log gives it. */
     } kernel;                  /* Its name is its release. */
 };
 

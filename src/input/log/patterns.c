@@ -128,5 +128,5 @@ const struct crash_format crash_formats[] = {
 };
 // clang-format on
 
-const size_t crash_format_count = COUNT_OF(crash_formats);
-_Static_assert(COUNT_OF(crash_formats) <= 64, "a set of rows is one word");
+const size_t crash_format_count = countof(crash_formats);
+static_assert(countof(crash_formats) <= 64, "a set of rows is one word");

@@ -2,7 +2,6 @@
  * named groups pick out the fields below, and a word on what its number means. */
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum crash_field {

@@ -29,13 +29,13 @@ struct crash_scanner *crash_scanner_create(void)
 {
     struct crash_scanner *scanner =
         MEMORY_NEW(struct crash_scanner, memory_zeros(crash_format_count * sizeof(struct compiled)),
-                   pcre2_match_context_create(NULL), .compiling = PTHREAD_MUTEX_INITIALIZER);
+                   pcre2_match_context_create(nullptr), .compiling = PTHREAD_MUTEX_INITIALIZER);
     if (!scanner->limits)
         fatal("out of memory");
     pcre2_set_match_limit(scanner->limits, MAX_STEPS);
     for (size_t row = 0; row < crash_format_count; row++) {
         const struct text clue = scanner->rows[row].clue = text_of(crash_formats[row].clue);
-        for (size_t at = 0; at < COUNT_OF(scanner->rows_with); at++)
+        for (size_t at = 0; at < countof(scanner->rows_with); at++)
             for (size_t byte = 0; byte <= UINT8_MAX; byte++)
                 if (at >= clue.size || (uint8_t)clue.data[at] == tolower((int)byte))
                     scanner->rows_with[at][byte] |= 1ULL << row;
@@ -46,7 +46,7 @@ struct crash_scanner *crash_scanner_create(void)
 static void name_groups(struct compiled *row)
 {
     uint32_t count = 0, entry_size = 0;
-    PCRE2_SPTR entry = NULL;
+    PCRE2_SPTR entry = nullptr;
     pcre2_pattern_info(row->code, PCRE2_INFO_NAMECOUNT, &count);
     pcre2_pattern_info(row->code, PCRE2_INFO_NAMEENTRYSIZE, &entry_size);
     pcre2_pattern_info(row->code, PCRE2_INFO_NAMETABLE, &entry);
@@ -70,7 +70,7 @@ static void compile(struct crash_scanner *scanner, struct compiled *row, const c
     int error = 0;
     row->code = pcre2_compile((PCRE2_SPTR)source.items, source.count,
                               PCRE2_CASELESS | PCRE2_DUPNAMES | PCRE2_NO_AUTO_CAPTURE, &error,
-                              &(PCRE2_SIZE){0}, NULL);
+                              &(PCRE2_SIZE){}, nullptr);
     uint32_t groups = 0;
     if (pcre2_pattern_info(row->code, PCRE2_INFO_CAPTURECOUNT, &groups) || groups >= MAX_GROUPS)
         fatal("cannot compile the pattern %s: error %d", pattern, error);
@@ -104,7 +104,7 @@ static bool match_row(struct crash_scanner *scanner, size_t row, struct text lin
             break;
         const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(matches->data);
         at = bounds[1];
-        struct crash_match match = {format, {line.data + bounds[0], bounds[1] - bounds[0]}, {{0}}};
+        struct crash_match match = {format, {line.data + bounds[0], bounds[1] - bounds[0]}, {{}}};
         for (size_t group = 1; group < (size_t)count; group++)
             if (bounds[2 * group] != PCRE2_UNSET && compiled->field_of_group[group] < FIELD_COUNT)
                 match.fields[compiled->field_of_group[group]] =
@@ -132,7 +132,7 @@ static uint64_t likely_rows(const struct crash_scanner *scanner, struct text lin
 void crash_scan(struct crash_scanner *scanner, struct text line, bool in_backtrace,
                 struct crash_matches *matches)
 {
-    if (!matches->data && !(matches->data = pcre2_match_data_create(MAX_GROUPS, NULL)))
+    if (!matches->data && !(matches->data = pcre2_match_data_create(MAX_GROUPS, nullptr)))
         fatal("out of memory");
     for (uint64_t rows = likely_rows(scanner, line); rows; rows &= rows - 1) {
         const size_t row = (size_t)__builtin_ctzll(rows);

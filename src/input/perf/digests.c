@@ -20,7 +20,7 @@ static struct perf_digest *digest_frame(struct own_digests *own, struct text lin
     const struct text copy = arena_text(&own->arena, line);
     return table_add(&own->frames, hash,
                      ARENA_NEW(&own->arena, struct perf_digest,
-                               .frame = {copy, hash, NULL, perf_parse_frame(copy)}, true),
+                               .frame = {copy, hash, nullptr, perf_parse_frame(copy)}, true),
                      &own->arena);
 }
 
@@ -51,6 +51,6 @@ void perf_digester_clear(struct digester digester)
     struct digests *digests = digester.context;
     for (uint32_t i = 0; i < digests->count; i++) {
         arena_clear(&digests->by_worker[i].arena);
-        digests->by_worker[i].frames = (struct table){0};
+        digests->by_worker[i].frames = (struct table){};
     }
 }

@@ -9,7 +9,7 @@ static bool is_fileless(struct text dso)
         "[vdso",          "[vsyscall", "[unknown", "[stack", "[heap", "[anon", "[uprobes",
         "[vectors",       "[sigpage",  "[bpf",     "[guest", "[JIT",  "bpf_",  "//anon",
         "/anon_hugepage", "/memfd:",   "/dev/",    "/SYSV",  "/proc/"};
-    for (size_t i = 0; dso.size > 1 && i < COUNT_OF(prefixes); i++)
+    for (size_t i = 0; dso.size > 1 && i < countof(prefixes); i++)
         if (dso.data[1] == prefixes[i][1] && text_starts_with(dso, text_of(prefixes[i])))
             return true;
     return text_ends_with(dso, TEXT(".map")) && text_starts_with(text_basename(dso), TEXT("perf-"));

@@ -49,14 +49,14 @@ static const struct perf_site *site_for(struct perf_reader *perf, struct text te
     return site;
 }
 
-/* The frame on the batch's last line, if that is a plain one; else NULL. */
+/* The frame on the batch's last line, if that is a plain one; else null. */
 static struct stack_frame *last_plain_frame(const struct stacks *stacks)
 {
     const size_t lines = stacks->lines.count;
     if (lines == 0 || stacks_first_frame(stacks, lines - 1) == stacks->frames.count)
-        return NULL;
+        return nullptr;
     struct stack_frame *frame = &stacks->frames.items[stacks->frames.count - 1];
-    return frame->role == FRAME_PLAIN ? frame : NULL;
+    return frame->role == FRAME_PLAIN ? frame : nullptr;
 }
 
 static void take_chain_frame(struct perf_reader *perf, struct text text,
@@ -68,7 +68,7 @@ static void take_chain_frame(struct perf_reader *perf, struct text text,
         return;
     }
     /* Where addr2line gives the innermost frame its symbol's name, perf marks all but that one. */
-    struct stack_frame *before = site->is_inlined ? last_plain_frame(&batch->stacks) : NULL;
+    struct stack_frame *before = site->is_inlined ? last_plain_frame(&batch->stacks) : nullptr;
     if (before && perf_site_of(before->site)->ip == site->ip)
         before->role = FRAME_EXPANDED;
     const bool is_expanded =
@@ -82,7 +82,7 @@ static void take_chain_frame(struct perf_reader *perf, struct text text,
         perf->setting.follows_kernel = site->is_in_kernel;
     perf->last_ip = site->ip;
     perf->last_was_inlined = site->is_inlined;
-    perf->only_frame = NULL;
+    perf->only_frame = nullptr;
     perf->is_open |=
         !is_expanded && site->site.request != NO_REQUEST && site->site.symbol.size == 0;
 }
@@ -94,7 +94,7 @@ static void end_sample(struct perf_reader *perf)
     perf->retakes = 0;
     perf->setting = (struct frame_setting){.task = NO_TASK};
     perf->has_stack = perf->last_was_inlined = false;
-    perf->only_frame = NULL;
+    perf->only_frame = nullptr;
 }
 
 static void start_sample(struct perf_reader *perf, struct perf_header header, struct batch *batch)
@@ -110,7 +110,7 @@ static void start_sample(struct perf_reader *perf, struct perf_header header, st
     batch_add_stack(batch, (struct stack){0, is_certain, header.period, header.comm,
                                           is_certain ? header.event : TEXT("")});
     if (header.frame.size) {
-        perf->only_frame = site_for(perf, header.frame, NULL, false, batch);
+        perf->only_frame = site_for(perf, header.frame, nullptr, false, batch);
         batch_add_frame(batch, &perf->only_frame->site, FRAME_ON_HEADER);
     }
 }
@@ -141,7 +141,7 @@ static void take_other(struct perf_reader *perf, struct text text, const struct 
     const struct text event = digest ? TEXT("") : perf_find_event(text);
     if (event.size) {
         take_event(perf, event);
-        perf->only_frame = NULL;
+        perf->only_frame = nullptr;
         perf->is_open = false;
         return;
     }
@@ -175,12 +175,12 @@ static void take_back(struct perf_reader *perf, struct stacks *stacks, size_t co
 static void take_line(struct perf_reader *perf, const struct line *line, struct batch *batch)
 {
     const struct text text = line->text;
-    struct perf_digest *digest = line->digest ? line->digest->record : NULL;
+    struct perf_digest *digest = line->digest ? line->digest->record : nullptr;
     if (line->kind == LINE_WHOLE && digest && digest->is_frame) {
         take_chain_frame(perf, text, &digest->frame, batch);
     } else if (line->kind == LINE_WHOLE && !is_comment(text)) {
         if (perf_is_chain_frame(text, perf->setting.is_in_chain))
-            take_chain_frame(perf, text, NULL, batch);
+            take_chain_frame(perf, text, nullptr, batch);
         else if (text_trim(text).size)
             take_other(perf, text, digest, batch);
         else
@@ -223,11 +223,11 @@ static void take(struct reader *reader, const struct line *line, struct batch *b
 static void begin(struct reader *reader, struct batch *batch)
 {
     struct perf_reader *perf = (struct perf_reader *)reader;
-    perf->sites = (struct table){0};
+    perf->sites = (struct table){};
     perf_digester_clear(reader->digester);
     if (perf->held_frame.count)
         perf->only_frame = site_for(perf, arena_text(&batch->arena, buffer_text(&perf->held_frame)),
-                                    NULL, false, batch);
+                                    nullptr, false, batch);
     perf->held_frame.count = 0;
     take_again(perf, batch);
 }

@@ -72,7 +72,7 @@ static const struct perf_site *find_or_add(struct table *known, struct text text
         setting};
     const bool is_asked = frame.dso.size && !frame.is_inlined;
     const struct placement placement =
-        is_asked ? place_frame(&site, &frame, placer) : (struct placement){0};
+        is_asked ? place_frame(&site, &frame, placer) : (struct placement){};
     if (old && is_same(&placement, &batch->requests.items[old->site.request])) {
         old->revision = revision;
         return old;
@@ -82,7 +82,7 @@ static const struct perf_site *find_or_add(struct table *known, struct text text
     /* The key is compared for every frame, which is quicker if it lies beside its record. */
     site.text = digest ? text : arena_text(&batch->arena, text);
     struct perf_site *kept = arena_copy(&batch->arena, &site, sizeof site);
-    batch_add_site(batch, &kept->site, is_asked ? &placement : NULL);
+    batch_add_site(batch, &kept->site, is_asked ? &placement : nullptr);
     return table_add(known, key, kept, &batch->arena);
 }
 
@@ -91,7 +91,7 @@ const struct perf_site *perf_site_for(struct table *known, struct text text,
                                       struct placer *placer, struct batch *batch)
 {
     if (!digest)
-        return find_or_add(known, text, NULL, setting, placer, batch);
+        return find_or_add(known, text, nullptr, setting, placer, batch);
     if (!is_current(digest->last_site, placer_revision(placer)) ||
         number_of(digest->last_site->setting) != number_of(setting))
         digest->last_site = find_or_add(known, digest->text, digest, setting, placer, batch);

@@ -26,7 +26,7 @@ static inline const struct perf_site *perf_site_of(const struct site *site)
     return (const struct perf_site *)((const char *)site - offsetof(struct perf_site, site));
 }
 
-/* The site of the frame TEXT, whose DIGEST may be NULL. KNOWN is a table in the batch's arena. */
+/* The site of the frame TEXT, whose DIGEST may be null. KNOWN is a table in the batch's arena. */
 const struct perf_site *perf_site_for(struct table *known, struct text text,
                                       struct frame_digest *digest, struct frame_setting setting,
                                       struct placer *placer, struct batch *batch);

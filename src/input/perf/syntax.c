@@ -41,8 +41,8 @@ static bool is_number(struct text text, uint32_t base, uint64_t *value)
 
 static bool is_time(struct text text)
 {
-    return text_drop(&text, TEXT(":")) && text_take_digits(&text, 10, &(uint64_t){0}) &&
-           text_take(&text, TEXT(".")) && is_number(text, 10, &(uint64_t){0});
+    return text_drop(&text, TEXT(":")) && text_take_digits(&text, 10, &(uint64_t){}) &&
+           text_take(&text, TEXT(".")) && is_number(text, 10, &(uint64_t){});
 }
 
 static bool take_id(struct text *text, int64_t *id)
@@ -74,7 +74,7 @@ static bool drop_offset(struct text *text, uint64_t *offset)
     return true;
 }
 
-/* Where the " (" is that opens the DSO in TEXT, which starts with a blank; or NULL. */
+/* Where the " (" is that opens the DSO in TEXT, which starts with a blank; or null. */
 static const char *find_dso(struct text text)
 {
     const char *open = text_find(text, TEXT(" (/"));
@@ -83,10 +83,10 @@ static const char *find_dso(struct text text)
     /* "[vdso]", "inlined" and relative paths have no brackets of their own. */
     open = text_find_last(text, '(');
     if (!open || open == text.data || open[-1] != ' ')
-        return NULL;
+        return nullptr;
     struct text after = text_between(open, text_end(text));
     const bool is_closed = text_end(text_take_field(&after, ')')) < text_end(text);
-    return is_closed && (after.size == 0 || is_blank(after.data[0])) ? open - 1 : NULL;
+    return is_closed && (after.size == 0 || is_blank(after.data[0])) ? open - 1 : nullptr;
 }
 
 /* Nearly every line starts just as perf wrote it: a tab, and an IP that is padded to its column.
@@ -111,7 +111,7 @@ bool perf_is_chain_frame(struct text line, bool in_chain)
         return true;
     struct text rest = line;
     const struct token first = take_token(&rest);
-    if (!is_number(first.text, 16, &(uint64_t){0}))
+    if (!is_number(first.text, 16, &(uint64_t){}))
         return false;
     /* Pasting may have turned the tab into blanks, or dropped it. */
     return line.data[0] == '\t' || first.width > IP_WIDTH ||
@@ -128,7 +128,7 @@ struct perf_frame perf_parse_frame(struct text text)
     if (text_equals(frame.symbol, TEXT("[unknown]")))
         frame.symbol.size = 0;
 
-    const char *close = open ? text_find_last(text_between(open, text_end(text)), ')') : NULL;
+    const char *close = open ? text_find_last(text_between(open, text_end(text)), ')') : nullptr;
     frame.dso = close ? text_between(open + 2, close) : TEXT("");
     frame.has_file_offset = drop_offset(&frame.dso, &frame.file_offset);
     frame.is_inlined = text_equals(frame.dso, TEXT("inlined"));
@@ -165,7 +165,7 @@ static struct text find_ip(struct text text)
     for (struct text rest = text; rest.size;) {
         const struct text from_here = rest;
         const struct token token = take_token(&rest);
-        if (token.width >= IP_WIDTH && is_number(token.text, 16, &(uint64_t){0}))
+        if (token.width >= IP_WIDTH && is_number(token.text, 16, &(uint64_t){}))
             found = from_here;
     }
     return found;
@@ -214,7 +214,7 @@ struct perf_header perf_parse_header(struct text line)
 
     header.frame = find_ip(header.rest);
     struct text rest = header.rest;
-    if (header.frame.size == 0 && is_number(take_token(&rest).text, 16, &(uint64_t){0}) &&
+    if (header.frame.size == 0 && is_number(take_token(&rest).text, 16, &(uint64_t){}) &&
         find_dso(rest))
         header.frame = header.rest; /* Pasting has squeezed the blanks out. */
     struct text left = text_between(line.data, anchor.data);
@@ -235,7 +235,7 @@ bool perf_parse_mapping(struct text event, struct perf_mapping *mapping)
     if (!text_take(&rest, TEXT("PERF_RECORD_MMAP")))
         return false;
     text_take_word(&rest);
-    *mapping = (struct perf_mapping){0};
+    *mapping = (struct perf_mapping){};
     if (!take_task(&rest, TEXT("/"), &mapping->task) || !text_take(&rest, TEXT(": [")) ||
         !text_take_hex(&rest, &mapping->start) || !text_take(&rest, TEXT("(")) ||
         !text_take_hex(&rest, &mapping->size) || !text_take(&rest, TEXT(") @ ")) ||
@@ -246,7 +246,7 @@ bool perf_parse_mapping(struct text event, struct perf_mapping *mapping)
     text_take_field(&rest, ']');
     if (!text_take(&rest, TEXT(": ")))
         return false;
-    mapping->is_code = text_find(text_take_word(&rest), TEXT("x")) != NULL;
+    mapping->is_code = text_find(text_take_word(&rest), TEXT("x")) != nullptr;
     mapping->path = text_trim(rest);
     return true;
 }
