@@ -143,6 +143,7 @@ alike() {
             same "$(links/llvm-symbolizer -e app "DATA $start" "DATA $((start + 3))" | sed -n '3p;7p' | uniq)" "$PWD/g.c:${pair#*:}"
         done
     done
+    echo '__asm__(".globl label; .set label, own");' >>g.c
     clang-22 -g g.c -o app
     nm -S app | awk 'NF == 4 && $3 ~ /[bBdDrR]/ { print "DATA 0x" $1 }' >requests
     alike llvm-symbolizer llvm-symbolizer-22 requests -e app

@@ -41,7 +41,15 @@ profile() {
     done
 }
 
-@test "nor one of a Rust program" {
+@test "a call that ends its function is not taken for the start of the next" {
+    build app gcc -O2 -rdynamic -falign-functions=1 -fno-toplevel-reorder
+    ./app noreturn >log
+    grep -q '(fault+0x0)' log
+    same "$(named <log)" "print inner leave last_call main"
+    same "$(grep fault+0x0 log | named)" fault
+}
+
+@test "no trace of a Rust program is refused" {
     cat >main.rs <<'RUST'
 extern "C" { fn backtrace(to: *mut usize, n: i32) -> i32; fn backtrace_symbols_fd(from: *const usize, n: i32, fd: i32); }
 #[inline(never)] fn print() { let mut a = [0; 64]; unsafe { let n = backtrace(a.as_mut_ptr(), 64); backtrace_symbols_fd(a.as_ptr(), n, 1) } }

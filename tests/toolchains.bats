@@ -223,9 +223,9 @@ twins() {
     same "${lines[0]}" "??"
     same ${#lines[@]} 2
 
-    # The first function is empty, and has the address of the second.
+    # The first function is empty, and has the address of the second. Later GCCs put a trap in it.
     printf '%s\n' 'void empty(void) { __builtin_unreachable(); }' 'int after(int x) { return x + 1; }' >empty.c
-    for compiler in gcc clang-14; do
+    for compiler in gcc-12 clang-14; do
         $compiler -O1 -g -shared empty.c -o empty.so
         same "$(address_of empty.so empty)" "$(address_of empty.so after)"
         has "$(addrsweep -fs -e empty.so after)" $'after\nempty.c:2:'

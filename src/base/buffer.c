@@ -13,7 +13,7 @@ static void add_digits(struct buffer *buffer, uint64_t characters, size_t size)
     buffer->count -= 8 - size;
 }
 
-constexpr uint64_t EACH_BYTE = 0x0101010101010101ULL;
+static constexpr uint64_t EACH_BYTE = 0x0101010101010101ULL;
 
 /* The digits of a VALUE below 10^8. The multiplications divide by 100 and by 10. */
 static uint64_t decimal_digits(uint64_t value)

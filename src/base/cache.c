@@ -73,6 +73,7 @@ void *cache_get(struct cache *cache, struct text key)
 void cache_remove(struct cache *cache, void *record)
 {
     struct cache_entry *entry = entry_of(record);
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the entry lies before its record.
     TAILQ_REMOVE(&cache->by_age, entry, link);
     table_remove(&cache->table, entry->hash, entry);
     cache->weight -= weight_of(entry->key);

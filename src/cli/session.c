@@ -42,7 +42,7 @@ static pid_t fork_rehearsal(void *context)
     if (child != 0)
         return child;
     const int nowhere = open("/dev/null", O_WRONLY);
-    if (dup2(nowhere, STDOUT_FILENO) < 0 || dup2(nowhere, STDERR_FILENO) < 0)
+    if (nowhere < 0 || dup2(nowhere, STDOUT_FILENO) < 0 || dup2(nowhere, STDERR_FILENO) < 0)
         _exit(EXIT_FAILURE);
     session->is_rehearsal = session->lines.is_frozen = true;
     return 0;

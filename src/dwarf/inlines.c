@@ -7,7 +7,7 @@
 enum { MAX_DEPTH = 4096, GNU_DISCRIMINATOR = 0x2136 };
 
 /* Stands for the scope of DIEs that are not this function's code: local types and functions. */
-constexpr uint32_t FOREIGN = UINT32_MAX;
+static constexpr uint32_t FOREIGN = UINT32_MAX;
 
 /* The function itself is scope 0, and its own parent. */
 struct scope {

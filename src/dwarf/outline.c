@@ -1,6 +1,6 @@
 #include "dwarf/outline.h"
 
-constexpr uint32_t NO_PARENT = UINT32_MAX;
+static constexpr uint32_t NO_PARENT = UINT32_MAX;
 
 /* A DIE with children. */
 struct node {

@@ -65,8 +65,9 @@ HOT_INLINE bool walk(struct pass *pass, struct unit *unit, uint64_t offset, bool
         cursor_prefetch(&cursor);
         const uint64_t code = cursor_uleb(&cursor);
         if (code == 0) {
-            if (depth > 0 && --depth == 0 && !from_root)
+            if (depth == 1 && !from_root)
                 break;
+            depth -= depth > 0;
             continue;
         }
         const struct abbrev *abbrev = abbrev_find(&table, code);

@@ -7,6 +7,10 @@
 #include <sys/queue.h>
 
 enum {
+    PIECE_SIZE = 256 * KIB,
+    LEG_SIZE = 2 * MIB,
+    MIN_BUDGET = 4 * MIB,
+    MAX_BUDGET = 128 * MIB,
     /* A leg is so many times as long as the lead takes to check one, within limits. */
     LEG_PER_CHECK = 16,
     MAX_LEG_FACTOR = 8,
@@ -60,8 +64,8 @@ struct relay {
 
 struct relay_sizes relay_sizes_for(const struct packed *packed)
 {
-    return (struct relay_sizes){256 * KIB, 2 * MIB,
-                                MIN(MAX(packed->inflated_size / 6, 4 * MIB), 128 * MIB)};
+    return (struct relay_sizes){PIECE_SIZE, LEG_SIZE,
+                                MIN(MAX(packed->inflated_size / 6, MIN_BUDGET), MAX_BUDGET)};
 }
 
 uint32_t relay_most_scouts(const struct packed *packed)

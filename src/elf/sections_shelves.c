@@ -9,6 +9,8 @@ enum {
     RETURNED_SIZE = 4 * MIB,
     /* So that a long run spends no more on this than on inflating the section a few times. */
     MAX_RETURNS = 8,
+    /* The kernel maps more of a file than is read, on both sides. */
+    MAPPED_MARGIN = 2 * MIB,
 };
 
 void shelves_plan(struct sections *sections, enum section_id id, struct shelf *shelves,
@@ -71,11 +73,11 @@ static void inflate_again(struct shelf *shelf)
         shelf->checkpoint_offset = shelf->start;
     }
     inflater_read(inflater, start, size);
-    /* The kernel maps more than is read, on both sides. */
-    const size_t margin = 2 * MIB, first = consumed - MIN(consumed, margin);
+    const size_t first = consumed - MIN(consumed, MAPPED_MARGIN);
     if (shelf->sections->is_mapped)
         memory_discard(section->packed.data + first,
-                       MIN(inflater_consumed(inflater) + margin, section->packed.size) - first);
+                       MIN(inflater_consumed(inflater) + MAPPED_MARGIN, section->packed.size) -
+                           first);
     inflater_destroy(inflater);
 }
 

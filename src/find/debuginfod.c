@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/console.h"
+#include "base/memory.h"
 
 #include <dlfcn.h>
 #include <elfutils/debuginfod.h>

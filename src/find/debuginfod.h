@@ -3,7 +3,7 @@
  * No other thread may open or close a descriptor meanwhile: before 0.190 it closes one twice. */
 #pragma once
 
-#include "find/download.h"
+enum artifact { ARTIFACT_BINARY, ARTIFACT_DEBUG_FILE };
 
 /* Returns null, and sets *PROBLEM, if the library is unusable. */
 struct client *client_create(const char **problem);

@@ -1,7 +1,6 @@
 #include "find/download.h"
 
 #include "base/clock.h"
-#include "find/debuginfod.h"
 #include "find/wishes.h"
 
 #include <errno.h>
@@ -13,7 +12,7 @@
 enum { MAX_TIMEOUTS = 2, MAX_DOUBLINGS = 4 };
 
 /* An answer that takes so many seconds is from no cache, and is worth a rehearsal. */
-constexpr double SLOW_ANSWER = 0.02;
+static constexpr double SLOW_ANSWER = 0.02;
 
 struct downloader {
     struct client *client; /* Null if the library is unusable. */

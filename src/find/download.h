@@ -6,9 +6,8 @@
  * lists those that it would have asked for. They are then fetched side by side: see wishes.h. */
 #pragma once
 
+#include "find/debuginfod.h"
 #include "find/finder.h"
-
-enum artifact { ARTIFACT_BINARY, ARTIFACT_DEBUG_FILE };
 
 /* Returns a descriptor, and the file's place in the cache for the caller to free;
  * or -1. Any failure but "no such file" is reported on behalf of OWNER. */

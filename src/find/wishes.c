@@ -1,7 +1,7 @@
 #include "find/wishes.h"
 
 #include "base/console.h"
-#include "find/debuginfod.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/build_id.h"
-#include "find/download.h"
+#include "find/debuginfod.h"
 
 enum { MAX_WISHES = 1024 };
 

@@ -22,11 +22,11 @@ enum {
     MAX_SPIN_CREDIT = 2 * SPIN_PENALTY,
 };
 
-constexpr double BULK_TOTAL_PATIENCE = 0.1; /* Seconds. */
+static constexpr double BULK_TOTAL_PATIENCE = 0.1; /* Seconds. */
 
 /* A caller that waits for each answer sends its next address within this many seconds.
  * Going to sleep and being woken would take as long again. */
-constexpr double SPIN_TIME = 100e-6;
+static constexpr double SPIN_TIME = 100e-6;
 
 void lines_init(struct lines *lines, size_t capacity, struct digester digester,
                 struct worker *worker)

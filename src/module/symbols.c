@@ -156,6 +156,13 @@ void symbols_find_all(const struct symbols *symbols, const uint64_t *addresses, 
             addresses[i] < until ? found[i - 1] : find(symbols, addresses[i], &until, scratch);
 }
 
+struct symbol *symbols_find_sized(const struct symbols *symbols, uint64_t address,
+                                  struct arena *scratch)
+{
+    return best_covering(symbols, position_of(symbols, address), address, &(uint64_t){},
+                         &(uint64_t){}, scratch);
+}
+
 struct pair *symbols_list_spans(const struct symbols *symbols, size_t *count, struct arena *home,
                                 struct arena *scratch)
 {

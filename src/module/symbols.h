@@ -24,6 +24,10 @@ struct symbols *symbols_index(struct symbol *all, size_t count, const struct lay
 void symbols_find_all(const struct symbols *symbols, const uint64_t *addresses, size_t count,
                       struct symbol **found, struct arena *scratch);
 
+/* The same for one address, of the symbols that have a size. */
+struct symbol *symbols_find_sized(const struct symbols *symbols, uint64_t address,
+                                  struct arena *scratch);
+
 /* In order, each address at which that finds another symbol, with its place in `all` plus one, or
  * zero for none. */
 struct pair *symbols_list_spans(const struct symbols *symbols, size_t *count, struct arena *home,

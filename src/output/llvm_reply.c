@@ -45,8 +45,9 @@ bool llvm_frame_next(const struct printer *printer, const struct answer *answer,
 struct llvm_data llvm_data_of(const struct printer *printer, const struct request *request,
                               const struct answer *answer)
 {
-    struct llvm_data data = {.declaration = request_extra(printer->batch, request).declaration};
-    struct symbol *symbol = answer->symbol;
+    const struct extra extra = request_extra(printer->batch, request);
+    struct llvm_data data = {.declaration = extra.declaration};
+    struct symbol *symbol = extra.variable ?: answer->symbol;
     const uint8_t tag = symbol && printer->style->llvm.keeps_tags ? symbol->tag : 0;
     if (!symbol || (printer->style->llvm.keeps_tags && tag != address_tag(request->shown)))
         return data;

@@ -148,7 +148,8 @@ static void add_frame(struct profile *profile, struct printer *printer, struct s
     profile_frame_vector *key = &profile->key;
     struct expansion *expansion = &expansions[frame.site->number];
     if (frame.role == FRAME_EXPANDED) {
-        expand(profile, printer, frame.site, &(struct request){});
+        static const struct request none = {};
+        expand(profile, printer, frame.site, &none);
     } else if (expansion->count) {
         VECTOR_RESERVE(&profile->arena, key, expansion->count);
         for (size_t i = 0; i < expansion->count; i++)

@@ -37,6 +37,7 @@ struct needs {
 /* The answers to the other questions. */
 struct extra {
     struct locals locals;
+    struct symbol *variable;
     struct place declaration;
 };
 

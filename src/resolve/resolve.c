@@ -103,6 +103,19 @@ static void lose(struct batch *batch, struct group *group)
     }
 }
 
+/* A label such as __bss_start must not hide the variable that is there. */
+static void find_variable(struct extra *extra, struct module *module, const struct answer *answer,
+                          struct worker *worker)
+{
+    struct symbol *sized = answer->symbol;
+    if (sized && sized->size == 0)
+        sized =
+            symbols_find_sized(module_symbols(module, worker), answer->address, &worker->scratch);
+    extra->variable = sized;
+    extra->declaration =
+        module_declaration(module, sized ? sized->address : answer->address, worker);
+}
+
 /* For the requests to one MODULE, or to all if that is null. */
 static void find_extras(struct batch *batch, const struct module *module)
 {
@@ -117,9 +130,7 @@ static void find_extras(struct batch *batch, const struct module *module)
         if (request->question == ASK_LOCALS)
             extra->locals = frame ? module_locals(own, frame, batch->worker) : (struct locals){};
         else if (request->question == ASK_DATA)
-            extra->declaration = module_declaration(
-                own, answer.symbol && answer.symbol->size ? answer.symbol->address : answer.address,
-                batch->worker);
+            find_variable(extra, own, &answer, batch->worker);
     }
 }
 

@@ -52,6 +52,14 @@ static bool is_trampoline(struct placer *placer, const struct module_ref *ref, u
            module_returns_from_signal(ref->binary, address);
 }
 
+bool fit_returns_to_start(const struct raw_frame *frame, struct placement located)
+{
+    const struct module_ref *ref = located.ref;
+    return frame->kind == NUMBER_SYMBOL_OFFSET && frame->number == 0 && !frame->has_size &&
+           located.outcome == PLACED && ref_module(ref) && module_is_sound(ref->binary) &&
+           find_call(ref, instruction_address(ref, located.address), false) == CALL_ENDS_HERE;
+}
+
 struct fitting fit_frame(struct placer *placer, const struct raw_frame *frame,
                          struct placement located, enum frame_return meaning,
                          enum interruption interruption)

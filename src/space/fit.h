@@ -39,3 +39,7 @@ const struct symbol *fit_symbol_at(struct placer *placer, const struct module_re
 
 /* Whether the code of two builds is of different extents. */
 bool fit_text_differs(const struct module_ref *a, const struct module_ref *b);
+
+/* Whether FRAME names the start of a function, and the one before that ends with a call, which is
+ * not meant to return. The kernel, which gives sizes, names the latter function itself. */
+bool fit_returns_to_start(const struct raw_frame *frame, struct placement located);

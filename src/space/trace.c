@@ -11,7 +11,7 @@ enum {
     CALLS_TO_EXCUSE = 2,
 };
 
-constexpr size_t NO_FRAME = SIZE_MAX;
+static constexpr size_t NO_FRAME = SIZE_MAX;
 
 struct step {
     struct fitting fitting;
@@ -44,9 +44,9 @@ struct score {
 /* The frame before number INDEX, leaving out those that repeat one; or NO_FRAME. */
 static size_t before(const struct trace *trace, size_t index)
 {
-    while (index-- > 0 && trace->frames[index].is_restatement) {
-    }
-    return index;
+    while (index > 0 && trace->frames[index - 1].is_restatement)
+        index--;
+    return index - 1;
 }
 
 /* Whether frame INDEX is a signal trampoline. Its own module may be absent, or another build, and
@@ -93,6 +93,8 @@ static void fit_step(struct trace *trace, size_t index, struct placement located
     }
     const enum interruption interruption =
         earlier ? ends_handler(trace, last) : trace->placer->interruption_at_cut;
+    if (earlier && interruption == NOT_INTERRUPTED && fit_returns_to_start(frame, located))
+        meaning = RETURN_YES;
     step->fitting = fit_frame(trace->placer, frame, located, meaning, interruption);
 }
 

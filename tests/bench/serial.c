@@ -63,7 +63,7 @@ static void charge_again(const enum account *account)
     fprintf(stderr, "%f %f %f\n", serial, longest_lead, longest_units);
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier): these are the linker's names.
+// NOLINTBEGIN(bugprone-reserved-identifier,misc-use-internal-linkage): for the linker.
 #define WRAP(function) typeof(function) __real_##function, __wrap_##function
 WRAP(pool_share);
 WRAP(pool_for);
@@ -208,4 +208,4 @@ size_t __wrap_tour_run(const struct tour *tour)
     longest_unit = 0;
     return swept;
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(bugprone-reserved-identifier,misc-use-internal-linkage)

@@ -157,7 +157,8 @@ static void put(const char *path, const char *text)
         mkdir(folder, S_IRWXU);
     }
     FILE *file = fopen(path, "w");
-    assert_non_null(file);
+    if (!file)
+        abort();
     fputs(text, file);
     fclose(file);
 }

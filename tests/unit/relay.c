@@ -20,6 +20,8 @@ enum { SEEDS = 12 };
 static struct text map_file(const char *path)
 {
     const int file = open(path, O_RDONLY);
+    if (file < 0)
+        err(EXIT_FAILURE, "%s", path);
     const size_t size = (size_t)lseek(file, 0, SEEK_END);
     const char *data = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file, 0);
     if (data == MAP_FAILED)

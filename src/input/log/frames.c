@@ -24,7 +24,8 @@ static enum frame_return return_of(const struct crash_match *match)
                                                      : RETURN_UNKNOWN;
     const bool is_first = format->callers == CALLERS_BUT_FIRST && match->fields[FIELD_INDEX].size &&
                           crash_match_hex(match, FIELD_INDEX) == 0;
-    /* No call returns to the start of a function: that is a pointer to it. */
+    /* The start of a function is a pointer to it, unless the code shows otherwise: see space/fit.h.
+     */
     const bool is_at_start = match->fields[FIELD_SYMBOL].size && match->fields[FIELD_NUMBER].size &&
                              crash_match_hex(match, FIELD_NUMBER) == 0;
     if (format->callers == CALLERS_NONE || is_first || is_at_start ||

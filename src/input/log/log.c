@@ -22,7 +22,7 @@ enum {
     MAX_HELD_SIZE = 256 * KIB,
 };
 
-constexpr double PAUSE = 0.5; /* Seconds. */
+static constexpr double PAUSE = 0.5; /* Seconds. */
 
 struct log_line {
     struct text raw;
