@@ -2,7 +2,6 @@
 
 #include "base/processors.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 #include <sys/param.h>
 #include <sys/resource.h>
@@ -28,7 +27,6 @@ struct pool {
     struct offer *offers;
     uint32_t size, started, idle;
     bool closing;
-    cpu_set_t processors;
     struct thread threads[];
 };
 
@@ -75,20 +73,6 @@ static size_t count_vacancies(const struct pool *pool)
 
 static void *help(void *argument);
 
-static bool start_thread(struct pool *pool, struct thread *thread)
-{
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    cpu_set_t others = pool->processors;
-    CPU_CLR((size_t)sched_getcpu(), &others);
-    if (CPU_COUNT(&others) && !getenv("NO_AFFINITY"))
-        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
-    const bool is_started = pthread_create(&thread->id, &attributes, help, &thread->worker) == 0;
-    pthread_attr_destroy(&attributes);
-    return is_started;
-}
-
 /* Starts threads for vacancies that the idle ones are too few for. */
 static void recruit(struct pool *pool)
 {
@@ -99,7 +83,7 @@ static void recruit(struct pool *pool)
         thread->worker = (struct worker){pool, .number = pool->started++};
         pool->idle++;
         pthread_mutex_unlock(&pool->lock);
-        const bool exists = start_thread(pool, thread);
+        const bool exists = processors_start_thread(&thread->id, STACK_SIZE, help, &thread->worker);
         pthread_mutex_lock(&pool->lock);
         thread->exists = exists;
         pool->idle -= !exists;
@@ -111,8 +95,6 @@ static void *help(void *argument)
 {
     struct worker *worker = argument;
     struct pool *pool = worker->pool;
-    if (!getenv("NO_AFFINITY"))
-        sched_setaffinity(0, sizeof pool->processors, &pool->processors);
     LOCK_SCOPE(&pool->lock);
     recruit(pool);
     while (!pool->closing)
@@ -138,7 +120,6 @@ struct worker *pool_create(uint32_t threads)
                           .changed = PTHREAD_COND_INITIALIZER,
                           .size = threads,
                           .started = 1};
-    sched_getaffinity(0, sizeof pool->processors, &pool->processors);
     pool->threads[0].worker.pool = pool;
     return &pool->threads[0].worker;
 }

@@ -99,3 +99,25 @@ uint32_t processors_count(void)
     const uint32_t quota = count > 1 ? processors_quota("/proc/self/cgroup", "/sys/fs/cgroup") : 1;
     return MAX(MIN(count, quota), 1);
 }
+
+bool processors_start_thread(pthread_t *id, size_t stack_size, void *(*run)(void *argument),
+                             void *argument)
+{
+    /* The main thread's mask is never narrowed. It stays empty on a machine too large for it. */
+    cpu_set_t all = {};
+    sched_getaffinity(getpid(), sizeof all, &all);
+    cpu_set_t others = all;
+    CPU_CLR((size_t)sched_getcpu(), &others);
+    const bool is_steered = CPU_COUNT(&others) > 0;
+
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_size);
+    if (is_steered)
+        pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+    const bool is_started = pthread_create(id, &attributes, run, argument) == 0;
+    pthread_attr_destroy(&attributes);
+    if (is_started && is_steered)
+        pthread_setaffinity_np(*id, sizeof all, &all);
+    return is_started;
+}

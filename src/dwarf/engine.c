@@ -198,9 +198,9 @@ static struct variables variables(struct source *source, struct worker *worker)
     return finish(file) && finish(file->alternate) ? engine->variables : (struct variables){};
 }
 
-static bool anticipate(struct source *source)
+static void anticipate(struct source *source)
 {
-    return sections_take_lead(((struct engine *)source)->input.sections, SECTION_INFO);
+    sections_take_lead(((struct engine *)source)->input.sections, SECTION_INFO);
 }
 
 static struct source_damage damage(const struct source *source)

@@ -165,14 +165,12 @@ size_t sections_most_threads(struct sections *sections)
     return MIN(streams + scouts, total / THREAD_WORTH);
 }
 
-bool sections_take_lead(struct sections *sections, enum section_id id)
+void sections_take_lead(struct sections *sections, enum section_id id)
 {
     LOCK_SCOPE(&sections->lock);
     struct section *section = &sections->all[id];
-    const uint64_t before = section->ready;
     while (!section->busy && backlog(section) && section->ready < MAX_LEAD)
         inflate_piece(sections, section);
-    return section->ready > before;
 }
 
 void sections_work_ahead(struct sections *sections)

@@ -44,7 +44,7 @@ size_t sections_most_threads(struct sections *sections);
 
 /* Inflates as much of section ID as may be ahead of a reader who is at its start.
  * Returns whether any was left to do. */
-bool sections_take_lead(struct sections *sections, enum section_id id);
+void sections_take_lead(struct sections *sections, enum section_id id);
 
 /* Inflates, the longest job first, for as long as that is possible without waiting. */
 void sections_work_ahead(struct sections *sections);

@@ -76,9 +76,9 @@ struct source_methods {
     struct locals (*locals)(struct source *source, const struct frame *frame,
                             struct worker *worker);
 
-    /* Does some of what any query will need, and returns whether there was anything to do.
-     * Unlike the others, it may run on another thread while a query does. */
-    bool (*anticipate)(struct source *source);
+    /* Does some of what any query will need. Unlike the others, it may run on another thread
+     * while a query does. */
+    void (*anticipate)(struct source *source);
 
     /* Releases whatever is not in the module's memory. */
     void (*close)(struct source *source);

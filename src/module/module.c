@@ -311,10 +311,11 @@ struct place module_declaration(struct module *module, uint64_t address, struct 
                                                               : (struct place){};
 }
 
-bool module_anticipate(struct module *module)
+void module_anticipate(struct module *module)
 {
     struct source *source = module->debug->source;
-    return source && source->methods->anticipate && source->methods->anticipate(source);
+    if (source && source->methods->anticipate)
+        source->methods->anticipate(source);
 }
 
 bool module_report_damage(struct module *module)

@@ -97,8 +97,8 @@ struct locals module_locals(struct module *module, const struct frame *frame,
 struct place module_declaration(struct module *module, uint64_t address, struct worker *worker);
 
 /* Starts on what any query will need. It may run on another thread, beside any of these
- * functions. Returns whether there was anything to do. */
-bool module_anticipate(struct module *module);
+ * functions. */
+void module_anticipate(struct module *module);
 
 /* Reports the first damage that its source has met. If that is an index, and the DWARF can be
  * found, it turns to that and returns true: the query is then worth asking again. */

@@ -11,9 +11,6 @@ enum {
     USUAL_LIMIT = 200 * 1000,
     LARGE_LIMIT = 1200 * 1000,
     LARGE_SOURCE_SIZE = 32 * MIB,
-
-    /* About what a batch of the usual size is going to need. */
-    USUAL_MEMORY = 8 * MIB,
 };
 
 void batch_init(struct batch *batch, struct needs needs, struct catalog *catalog)
@@ -44,8 +41,7 @@ void batch_enlist(struct batch *batch, struct module *module)
 
 static void anticipate(void *module, struct worker *)
 {
-    if (!module_anticipate(module))
-        memory_warm(USUAL_MEMORY);
+    module_anticipate(module);
 }
 
 void batch_settle_limit(struct batch *batch)
