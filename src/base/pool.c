@@ -12,6 +12,7 @@ enum {
     STACK_SIZE = 8 * MIB,
     /* A new thread starts as many in its turn, so that the first is soon back at its work. */
     THREADS_AT_ONCE = 2,
+    POPULATED_AT_ONCE = 128 * KIB,
 };
 
 struct thread {
@@ -275,4 +276,16 @@ static void clear_part(void *block, size_t first, size_t end, struct worker *)
 void pool_clear(struct worker *worker, void *block, size_t size)
 {
     pool_for_parts(worker, size, MIB, clear_part, block);
+}
+
+static void populate_part(void *block, size_t first, size_t end, struct worker *)
+{
+    memory_populate((char *)block + first, end - first);
+}
+
+void pool_populate(struct worker *worker, void *block, size_t size)
+{
+    /* From the start of a page, so that none lies between two parts. */
+    const size_t head = MIN(-(uintptr_t)block % (size_t)getpagesize(), size);
+    pool_for_parts(worker, size - head, POPULATED_AT_ONCE, populate_part, (char *)block + head);
 }

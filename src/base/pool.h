@@ -63,3 +63,6 @@ void pool_for_parts(struct worker *worker, size_t count, size_t part_size,
 
 /* Zeroes a block. If it is large, that is mostly page faults, which are shared out. */
 void pool_clear(struct worker *worker, void *block, size_t size);
+
+/* Shares out the page faults of a block that one thread is about to fill. */
+void pool_populate(struct worker *worker, void *block, size_t size);

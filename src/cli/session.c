@@ -2,6 +2,7 @@
 
 #include "base/console.h"
 #include "cli/tally.h"
+#include "input/list/run.h"
 #include "output/writer.h"
 #include "resolve/resolve.h"
 #include "space/placer.h"
@@ -127,6 +128,8 @@ void session_read(struct session *session, const char *path, bool is_last)
             if (lines->read_count != reads)
                 chooser_look_afresh(&session->placer.chooser);
             session->reader->take(session->reader, &line, &session->batch);
+            if (reader->run_module)
+                run_take(lines, reader->run_module, &session->batch);
         }
         lines_end_batch(lines);
         end_batch(session, is_last && lines_is_done(lines));

@@ -42,8 +42,7 @@ uint64_t sections_backlog(struct sections *sections);
 /* How many threads that could keep busy. */
 size_t sections_most_threads(struct sections *sections);
 
-/* Inflates as much of section ID as may be ahead of a reader who is at its start.
- * Returns whether any was left to do. */
+/* Inflates as much of section ID as may be ahead of a reader who is at its start. */
 void sections_take_lead(struct sections *sections, enum section_id id);
 
 /* Inflates, the longest job first, for as long as that is possible without waiting. */

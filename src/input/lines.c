@@ -64,8 +64,12 @@ static size_t bytes_held(const struct lines *lines)
 static void read_more(struct lines *lines)
 {
     const size_t held = bytes_held(lines);
-    const ssize_t size =
-        read(lines->descriptor, lines->memory + held, MIN(lines->capacity - held, LOOKAHEAD_SIZE));
+    const size_t room = MIN(lines->capacity - held, LOOKAHEAD_SIZE);
+    if (held >= LOOKAHEAD_SIZE && held + room / 2 > lines->populated) {
+        pool_populate(lines->lookahead.worker, lines->memory + held, room);
+        lines->populated = held + room;
+    }
+    const ssize_t size = read(lines->descriptor, lines->memory + held, room);
     if (size >= 0) {
         lines->splitter.unread.size += (size_t)size;
         lines->splitter.has_ended = size == 0;
@@ -159,6 +163,13 @@ bool lines_next(struct lines *lines, struct line *line)
     lines->in_long_line = is_cut;
     line->text = without_byte_order_mark(line->text);
     return true;
+}
+
+void lines_pass(struct lines *lines, size_t count, const char *end)
+{
+    lines->lookahead.next += count;
+    lines->line_count += count;
+    splitter_skip(&lines->splitter, (size_t)(end - lines->splitter.unread.data));
 }
 
 void lines_end_batch(struct lines *lines)

@@ -32,7 +32,7 @@ static inline struct text line_ending(const struct line *line)
 
 struct lines {
     char *memory;
-    size_t capacity;
+    size_t capacity, populated;
     struct splitter splitter;
     uint64_t read_count; /* It goes up whenever more text comes in. */
 
@@ -60,6 +60,9 @@ void lines_fill(struct lines *lines, double deadline);
 
 /* Takes the next line of the batch, if one has arrived. */
 bool lines_next(struct lines *lines, struct line *line);
+
+/* Goes past COUNT of the lookahead's lines, which END there. */
+void lines_pass(struct lines *lines, size_t count, const char *end);
 
 void lines_end_batch(struct lines *lines);
 

@@ -35,8 +35,8 @@ static bool digest_chunk(struct lookahead *lookahead, struct worker *worker)
     for (struct text text, raw; splitter_find(&splitter, &text, &raw);
          splitter_skip(&splitter, raw.size)) {
         union digest digest = {};
-        const bool has_digest =
-            digester.digest(digester.context, without_byte_order_mark(text), &digest, worker);
+        const bool has_digest = without_byte_order_mark(text).size == text.size &&
+                                digester.digest(digester.context, text, &digest, worker);
         VECTOR_PUSH(
             &chunk->arena, &lines,
             (struct digested_line){(uint32_t)raw.size, text.size & INT32_MAX, has_digest, digest});

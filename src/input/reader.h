@@ -27,6 +27,9 @@ struct reader {
 
     size_t batch_size; /* In bytes of input. */
     struct digester digester;
+    /* If a line's digest is just an address, the module that it is in: see list/run.h. Else null.
+     */
+    const struct module_ref *run_module;
 };
 
 /* What the numbers in a list of addresses mean. */

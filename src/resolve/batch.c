@@ -2,8 +2,11 @@
 
 #include "module/catalog.h"
 
+#include <sys/param.h>
+
 enum {
     FIRST_ROOM = 1024,
+    STRIDE = 32 * 1024,
 
     /* A batch that gets this far is going to be long. */
     FIRST_LIMIT = 16 * 1024,
@@ -21,9 +24,15 @@ void batch_init(struct batch *batch, struct needs needs, struct catalog *catalog
 
 void batch_make_room(struct batch *batch)
 {
+    const size_t count = batch->requests.count;
     /* Room that is never touched costs nothing, and doubling would cost twice the memory. */
-    VECTOR_RESERVE(&batch->request_memory, &batch->requests,
-                   batch->requests.count < FIRST_ROOM ? FIRST_ROOM : LARGE_LIMIT);
+    if (count == batch->requests.capacity)
+        VECTOR_RESERVE(&batch->request_memory, &batch->requests,
+                       count < FIRST_ROOM ? FIRST_ROOM : LARGE_LIMIT);
+    const size_t more = MIN(batch->requests.capacity - count, MIN(MAX(count, FIRST_ROOM), STRIDE));
+    if (count >= FIRST_LIMIT)
+        pool_populate(batch->worker, batch->requests.items + count, more * sizeof(struct request));
+    batch->ready_requests = count + more;
 }
 
 void batch_enlist(struct batch *batch, struct module *module)
@@ -81,6 +90,7 @@ void batch_clear(struct batch *batch)
                             batch->earlier_requests + batch->requests.count,
                             .request_memory = batch->request_memory,
                             .requests = batch->requests,
+                            .ready_requests = batch->ready_requests,
                             .stacks = batch->stacks,
                             .limit = FIRST_LIMIT,
                             .is_crowded = batch->is_crowded};

@@ -60,6 +60,7 @@ struct batch {
 
     struct arena request_memory;
     VECTOR(struct request) requests;
+    size_t ready_requests; /* There is room for so many, and it has its pages if they are many. */
     struct stacks stacks;
 
     /* While it fills. */
@@ -98,7 +99,7 @@ static inline struct request *batch_add(struct batch *batch, struct placement pl
     const bool has_group = placement.ref && ref_holds(placement.ref, placement.address);
     if (has_group && placement.ref->module != batch->last_module)
         batch_enlist(batch, placement.ref->module);
-    if (batch->requests.count == batch->requests.capacity)
+    if (batch->requests.count == batch->ready_requests)
         batch_make_room(batch);
     struct request *request = &batch->requests.items[batch->requests.count++];
     *request = (struct request){placement.ref, placement.address, placement.shown, input,

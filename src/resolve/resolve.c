@@ -7,7 +7,7 @@
 enum {
     /* Below this many addresses, looking up symbols is quicker than waking a thread. */
     FEW_ADDRESSES = 1024,
-    SYMBOLS_AT_ONCE = 32 * 1024,
+    SYMBOLS_AT_ONCE = 4 * 1024,
 };
 
 /* A batch that is being resolved. */

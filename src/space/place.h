@@ -20,15 +20,22 @@ struct placer;
 
 struct placement place_any(struct placer *placer, const struct raw_frame *frame);
 
-/* Most input is a plain address in a file that an option names, and must not pay for the rest. */
-static inline struct placement place(struct placer *placer, const struct raw_frame *frame)
+/* The module in which FRAME's number, whatever it is, is the very address to look up; or null. Most
+ * input is that, in a file that an option names, and must not pay for the rest. */
+static inline const struct module_ref *frame_verbatim_module(const struct raw_frame *frame)
 {
     const struct module_ref *pinned = frame->module.pinned;
-    if (pinned && frame->is_return == RETURN_NO &&
-        (frame->kind == NUMBER_ADDRESS ||
-         (frame->kind == NUMBER_OBJECT_ADDRESS && !pinned->is_relocatable)))
-        return (struct placement){pinned, frame->number, frame->number, PLACED};
-    return place_any(placer, frame);
+    const bool is_verbatim = pinned && frame->is_return == RETURN_NO &&
+                             (frame->kind == NUMBER_ADDRESS ||
+                              (frame->kind == NUMBER_OBJECT_ADDRESS && !pinned->is_relocatable));
+    return is_verbatim ? pinned : nullptr;
+}
+
+static inline struct placement place(struct placer *placer, const struct raw_frame *frame)
+{
+    const struct module_ref *ref = frame_verbatim_module(frame);
+    return ref ? (struct placement){ref, frame->number, frame->number, PLACED}
+               : place_any(placer, frame);
 }
 
 /* Places COUNT frames of a log's trace. Unless it IS_OVER, it has been cut here, and the next call

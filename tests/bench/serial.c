@@ -17,28 +17,36 @@
 #include <time.h>
 
 enum account { SHARED, SERIAL, LEAD, UNIT, ACCOUNT_COUNT };
-enum { MANY_PARTS = 8 };
+enum { MANY_PARTS = 8, READINGS = 1000 };
 
 static thread_local enum account current;
 static thread_local double since, spent[ACCOUNT_COUNT];
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static double serial, longest_lead, longest_unit, longest_units;
+static _Atomic int64_t serial; /* In nanoseconds. */
+static double longest_lead, longest_unit, longest_units;
 static struct {
     const struct relay *relay;
     double seconds;
 } leads[2 * SECTION_COUNT];
 
-/* Returns the account that was being charged. */
-static enum account charge(enum account next)
+static double reading_cost; /* Of the clock, which is a system call. */
+
+static double thread_seconds(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    const double now = (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* Returns the account that was being charged. */
+static enum account charge(enum account next)
+{
+    const double now = thread_seconds(), seconds = now - since - reading_cost;
     const enum account last = current;
-    spent[last] += now - since;
-    LOCK_SCOPE(&lock);
-    serial += last == SERIAL ? now - since : 0;
+    spent[last] += seconds;
+    if (last == SERIAL)
+        serial += (int64_t)(seconds * 1e9);
     since = now;
     current = next;
     return last;
@@ -54,13 +62,18 @@ static void charge_again(const enum account *account)
 
 [[gnu::constructor]] static void begin(void)
 {
+    const double start = thread_seconds();
+    for (int i = 0; i < READINGS; i++)
+        since = thread_seconds();
+    reading_cost = (since - start) / READINGS;
+    serial = (int64_t)(start * 1e9);
     current = SERIAL;
 }
 
 [[gnu::destructor]] static void report(void)
 {
     charge(SHARED);
-    fprintf(stderr, "%f %f %f\n", serial, longest_lead, longest_units);
+    fprintf(stderr, "%f %f %f\n", (double)serial / 1e9, longest_lead, longest_units);
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,misc-use-internal-linkage): for the linker.
@@ -69,6 +82,7 @@ WRAP(pool_share);
 WRAP(pool_for);
 WRAP(pool_for_parts);
 WRAP(pool_clear);
+WRAP(pool_populate);
 WRAP(lookahead_advance);
 WRAP(plan_start);
 WRAP(plan_next);
@@ -135,6 +149,12 @@ void __wrap_pool_clear(struct worker *worker, void *block, size_t size)
 {
     CHARGE_SCOPE(SHARED);
     __real_pool_clear(worker, block, size);
+}
+
+void __wrap_pool_populate(struct worker *worker, void *block, size_t size)
+{
+    CHARGE_SCOPE(SHARED);
+    __real_pool_populate(worker, block, size);
 }
 
 bool __wrap_lookahead_advance(struct lookahead *lookahead, struct text unread)

@@ -67,5 +67,6 @@ struct reader *gnu_reader_create(const struct reader_setup *setup)
          .name = text_of(section ?: "")},
         program && program->address_width == 8 ? UINT32_MAX : UINT64_MAX);
     placer_pin(setup->placer, &gnu->number.module);
+    gnu->reader.run_module = frame_verbatim_module(&gnu->number);
     return &gnu->reader;
 }

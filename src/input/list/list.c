@@ -169,5 +169,6 @@ struct reader *list_reader_create(const struct reader_setup *setup)
         list->bare_number.kind = NUMBER_SECTION_OFFSET;
         list->bare_number.name = text_of(rules->section);
     }
+    list->reader.run_module = frame_verbatim_module(&list->bare_number);
     return &list->reader;
 }
