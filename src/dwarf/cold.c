@@ -9,7 +9,8 @@ enum {
     LARGE_SECTION = 64 * MIB,
     /* A shelf itself takes about so much. */
     SHELF_COST = 64 * KIB,
-    COLD_PERCENT = 36,
+    /* More would save memory, and cost time: see the benchmark. */
+    COLD_PERCENT = 42,
 };
 
 /* Up to the next that .debug_aranges lists. */

@@ -9,6 +9,7 @@ from pathlib import Path
 
 sys.dont_write_bytecode = True
 import churn
+import cores
 import corpus
 import index
 import interfaces
@@ -16,7 +17,7 @@ import peers
 import profiles
 import scale
 
-PARTS = {"peers": peers, "index": index, "interfaces": interfaces, "scale": scale, "profiles": profiles, "churn": churn}
+PARTS = {"peers": peers, "cores": cores, "index": index, "interfaces": interfaces, "scale": scale, "profiles": profiles, "churn": churn}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("program", type=Path)

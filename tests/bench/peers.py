@@ -15,11 +15,11 @@ JOBS = {"1": 1, "1,000": 1000, "100,000": 100_000, "1,000,000": 1_000_000, "1,00
 
 
 def least_work(bench, binary, sample, threads):
-    """Seconds to inflate .debug_info or, if it is not compressed, to skim the units of SAMPLE."""
+    """Seconds to inflate .debug_info on all cores or, if it is not compressed, to skim the units of SAMPLE."""
     tools = bench.program.parent / "tests/bench"
     start = time.perf_counter()
     if subprocess.run([tools / "inflate", binary]).returncode == 0:
-        return time.perf_counter() - start
+        return (time.perf_counter() - start) / len(os.sched_getaffinity(0))
     with sample.open() as stdin:
         return float(subprocess.check_output([tools / "skim", binary], stdin=stdin)) / threads
 
