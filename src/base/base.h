@@ -5,7 +5,7 @@
  *     arena, shared_arena     memory that is freed all at once, by whoever owns it
  *     table, cache            lookup by number or by text; a cache forgets its oldest
  *     sort, range_map         from an address to whatever covers it
- *     pool                    threads
+ *     pool, processors        threads, and how many can run at once
  *     console, messages       stdout and stderr; things that are worth saying once
  *     file, replace           opening a file safely, and writing one atomically
  *     clock                   time, and when to look again for what was missing */

@@ -5,9 +5,12 @@
  *     sections          the debug sections of one file, which are
  *       sections_find     found by name,
  *       sections_read     inflated by whichever threads need them,
- *       sections_pages    and give their pages back, or move them ahead, once they are read
+ *       sections_pages    and give their pages back, or move them ahead, once they are read,
+ *       sections_shelves  or put parts away, to be inflated again if they are wanted
  *     relocations       those of debug sections (with relocation_list)
- *     inflater, unpack  zlib and zstd: a stream a piece at a time, and a whole file */
+ *     packed            a section as it is stored
+ *     inflater, unpack  zlib and zstd: a stream a piece at a time, and a whole file
+ *     relay, restart    one stream on several threads, and the places where they can start */
 #pragma once
 
 #include "elf/watch.h"
