@@ -1,31 +1,7 @@
 #!/usr/bin/env bats
 # --annotate, on logs from real programs, and on written ones for producers that cannot run here.
 load helpers
-
-# The functions and lines that are added to a log, for the frames in crash.c.
-added() {
-    addrsweep --annotate -s "$@" | tr -d '\r' | sed -nE 's/^        (\S+: |\(inlined by\) )?(\w+) at crash\.c:([0-9]+).*/\2:\3/p' | xargs
-}
-
-at() {
-    echo "$1:$(line_of crash.c "@$2")"
-}
-
-prepare() {
-    faulting="$(at poke fault) $(at writer poke)"
-    calling="$(at relay writer) $(at main relay)"
-    file=$(case_file "${1:-crash}")
-    id=$(build_id_of "$file")
-    # shellcheck disable=SC2016
-    fault=0x$(objdump -d "$file" | sed -nE '/<writer>:/,/ret/s/ *(\w+):.*mov.*\$0x2,.*/\1/p')
-    after=0x$(objdump -d "$file" | grep -A1 'call.*<writer>' | sed -nE '2s/ *(\w+):.*/\1/p')
-    before=$(printf %#x $((after - 1)))
-    base=0x55da402b0000
-}
-
-hex() {
-    printf %#x $(($1))
-}
+load crash
 
 @test "glibc backtraces: callers are return addresses, but not the frame that a signal interrupted" {
     for name in crash crash-{nopie,rdynamic,lld}; do
@@ -184,6 +160,80 @@ EOF
 
     run -0 addrsweep --annotate -e "$file" <<<" main+0x10/0x11"
     same "$output" "addrsweep: $file: its main is not the one in the log, so those frames are left alone; the build that ran is needed: see --symbols or --sysroot"$'\n'" main+0x10/0x11"
+}
+
+@test "the JVM, with Java frames among its own" {
+    prepare
+    java=$(dirname "$(dirname "$(realpath "$(command -v javac)")")")
+    gcc -O2 -g -shared -fPIC -I"$java"/include{,/linux} "$tests/cases/crash.c" -xc - -o libfault.so <<<'void writer(int *);
+        int Java_Fault_fault(void) { writer(0); return 1; }'
+    echo 'class Fault { static native int fault(); public static void main(String[] words) { System.load(words[0]); fault(); } }' >Fault.java
+    java -XX:ErrorFile=log -XX:-CreateCoredumpOnCrash Fault.java "$PWD/libfault.so" >/dev/null || true
+    same "$(added -e libfault.so <log)" "$faulting $faulting"
+    addrsweep --annotate --format=json -e libfault.so <log 2>/dev/null | jq -c 'select(.producer == "jvm")' >traces
+    same "$(jq -r '.addresses[0].frames[0].function, .addresses[-1].module' traces | xargs)" "poke libjli.so"
+}
+
+@test "Breakpad, MongoDB, Python and bpftrace" {
+    prepare
+    upper() { printf %X $(($1)); }
+    offset=$((after - $(address_of "$file" main)))
+    exact=$((fault - $(address_of "$file" writer)))
+    for second in "$after" "$before"; do
+        same "$(printf '%s\n' " 0  crash + $fault" "    rax = 0x0000000000000001   rdx = 0x00007ffd00001000" "    Found by: given" " 1  crash + $second" | added -e "$file")" "$faulting $calling"
+    done
+    same "$(added -e "$file" <<EOF
+{"msg":"BACKTRACE","attr":{"processInfo":{"somap":[{"b":"$(upper base)","elfType":3,"buildId":"${id^^}"}]}}}
+{"msg":"Frame","attr":{"frame":{"a":"$(upper "base + after")","b":"$(upper base)","o":"$(upper after)"}}}
+EOF
+    )" "$calling"
+    same "$(printf '  Binary file "%s", at %s [%#x]\n' "$file" "+$after" $((base + after)) "$file" "main+$(hex offset)" $((base + after)) | added)" "$calling $calling"
+    printf '%s\n' '@stacks[' "    writer+$exact" "    main+$offset" ']: 57' '@[app,' \
+        $'\t'"$(printf %x $((base + fault))) writer+$exact ($file)" $'\t'"$(printf %x $((base + after))) main+$offset ($file)" ']: 3' >log
+    same "$(added -e "$file" <log)" "$faulting $calling $faulting $calling"
+    same "$(addrsweep --annotate --format=folded -e "$file" <log)" "main;relay;writer;poke 60"
+}
+
+@test "a sanitizer's summary is answered, unless its trace has shown another build" {
+    prepare crash-asan-gcc
+    gcc -O2 -g -fsanitize=address -Wl,--build-id=none "$tests/cases/crash.c" -o app
+    ASAN_OPTIONS=symbolize=0 ./app overflow 2>log || true
+    same "$(grep SUMMARY log | added)" "$faulting"
+    gcc -O1 -g -fsanitize=address -Wl,--build-id=none "$tests/cases/crash.c" -o app
+    same "$(added <log 2>/dev/null)" ""
+}
+
+@test "seastar's other forms" {
+    prepare
+    for line in "broke, at: $fault $before (BuildId: $id)" "Please report: at $fault $file+$before" \
+        "backtraced<std::runtime_error> (oops Backtrace: $fault $before (BuildId: $id))"; do
+        same "$(added -e "$file" <<<"$line")" "$faulting $calling"
+    done
+}
+
+@test "a long name costs no frame, and a line that a pattern gives up on is an error" {
+    prepare
+    same "$(printf '#0  0x00007f0000001234 _ZN%s (%s + %s)\n' "$(printf 'a%.0s' {1..40000})" "$file" "$fault" | added)" "$faulting"
+    printf '#1 0x12345678 %s + 0x1 x)\n' "$(printf '(/a%.0s' {1..9000})$(printf '+ %.0s' {1..9000})" >log
+    run --separate-stderr -1 addrsweep --annotate <log
+    same "$output" "$(<log)"
+    has "$stderr" "<stdin>:1: the line is too intricate"
+}
+
+@test "input that is compressed or binary is named as such" {
+    for filter in --annotate --perf; do
+        for command in gzip xz zstd; do
+            $command <<<text >input
+            run --separate-stderr -1 sh -c "addrsweep $filter <input >/dev/null"
+            has "$stderr" "<stdin>: is compressed"
+        done
+        run --separate-stderr -1 sh -c "addrsweep $filter --input=$(case_file crash) >/dev/null"
+        has "$stderr" "is a binary"
+        printf 'a\0b\n' >input
+        run --separate-stderr -1 sh -c "addrsweep $filter <input >/dev/null"
+        has "$stderr" "is binary"
+    done
+    printf '\0\0\0a rotated log\n' | addrsweep --annotate >/dev/null
 }
 
 @test "letter case changes nothing" {

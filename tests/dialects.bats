@@ -116,8 +116,8 @@ alike() {
 
 @test "LLVM: an option that we lack is refused by name" {
     links
-    run -64 links/llvm-symbolizer --print-source-context-lines=3
-    has "$output" "'--print-source-context-lines=3'"
+    run -64 links/llvm-symbolizer --filter-markup
+    has "$output" "'--filter-markup'"
     run -64 links/llvm-symbolizer --obj=x -zi
     has "$output" "'-z'"
 }

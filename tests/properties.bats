@@ -34,6 +34,10 @@ relayed() {
     done
 }
 
+@test "each pattern for logs is the one for its example, in any order" {
+    ASAN_OPTIONS=detect_leaks=0 "$units/rows"
+}
+
 @test "skimming a line program agrees with stepping through it" {
     "$units/skim"
 }

@@ -56,12 +56,17 @@ struct arena_mark {
     size_t room;
 };
 
+static inline struct arena_mark arena_mark_of(struct arena *arena)
+{
+    return (struct arena_mark){arena, arena->chunk, arena->next, arena->room};
+}
+
 void arena_rewind(const struct arena_mark *mark);
 
 /* What is allocated after this statement is freed at the end of the block. */
 #define ARENA_SCOPE(scoped)                                                                        \
-    const struct arena_mark arena_scope [[gnu::cleanup(arena_rewind), maybe_unused]] = {           \
-        scoped, (scoped)->chunk, (scoped)->next, (scoped)->room}
+    const struct arena_mark arena_scope [[gnu::cleanup(arena_rewind), maybe_unused]] =             \
+        arena_mark_of(scoped)
 
 #define VECTOR(type)                                                                               \
     struct {                                                                                       \

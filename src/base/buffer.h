@@ -37,6 +37,12 @@ static inline void buffer_add_char(struct buffer *buffer, char character)
     *buffer_extend(buffer, 1) = character;
 }
 
+static inline void buffer_add_blanks(struct buffer *buffer, size_t count)
+{
+    if (count)
+        memset(buffer_extend(buffer, count), ' ', count);
+}
+
 #define BUFFER_ADD(buffer, literal) buffer_add(buffer, TEXT(literal))
 
 void buffer_add_decimal(struct buffer *buffer, uint64_t value);

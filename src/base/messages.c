@@ -5,7 +5,8 @@
 
 #include <stdio.h>
 
-enum { MAX_REMEMBERED = 16384, QUIET_SECONDS = 3600 };
+enum { MAX_REMEMBERED = 16384 };
+static constexpr double QUIET_SECONDS = 3600;
 
 void messages_init(struct messages *messages, bool gives_hints)
 {

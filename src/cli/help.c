@@ -4,6 +4,7 @@
     "Usage: addrsweep [OPTION...] [ADDRESS...]\n"                                                  \
     "  or:  addrsweep --perf [OPTION...] < PERF-SCRIPT-OUTPUT\n"                                   \
     "  or:  addrsweep --annotate [OPTION...] < LOG\n"                                              \
+    "  or:  addrsweep --backtrace [OPTION...] --core=FILE | -p PID\n"                              \
     "  or:  addrsweep --make-index [--output=PATH] FILE...\n"
 
 const char own_usage[] = OWN_USAGE "Try 'addrsweep --help' for the options.\n";
@@ -15,7 +16,8 @@ const char own_help[] =
               "  addrsweep -afiC -e app 0x1188 main+0x1a\n"
               "  addrsweep --format=json --strict -e app < addresses\n"
               "  perf script --no-inline | addrsweep --perf --format=folded > stacks\n"
-              "  ./app 2>&1 | addrsweep --annotate\n"
+              "  ./app 2>&1 | addrsweep --annotate -e app --context=1\n"
+              "  addrsweep --annotate --format=top --symbols=builds < log\n"
               "\n"
               "Where the code is (a.out by default):\n"
               "  -e, --executable=FILE        a program, library, object, archive or index;\n"
@@ -40,6 +42,7 @@ const char own_help[] =
               "      --input=FILE             read FILE, not standard input; repeatable\n"
               "      --perf                   it is the output of perf script\n"
               "      --annotate               it is a log with stack traces in it\n"
+              "      --backtrace              none: print each thread's stack; with --core or -p\n"
               "  -j, --section=NAME           addresses are offsets in this section\n"
               "      --load-address=ADDRESS   they are of a module loaded at ADDRESS\n"
               "      --file-offsets           they are offsets in the file\n"
@@ -58,11 +61,12 @@ const char own_help[] =
               "  -s, --basenames              no directories\n"
               "      --prefix-map=OLD=NEW     rewrite source paths; repeatable\n"
               "      --pretty-print           one line for each frame\n"
-              "      --format=FORMAT          eu (default), json, or with --perf, folded\n"
+              "      --format=FORMAT          eu (default), json; for stacks also top, folded\n"
+              "      --context=N              the source line, and N on either side\n"
               "      --source-lines           with --perf, each frame's source line\n"
               "\n"
               "Other:\n"
-              "      --strict                 exit 2 if any address has no source line\n"
+              "      --strict                 exit 2 if an address or a trace is not resolved\n"
               "      --stats                  counts and times on standard error\n"
               "      --jobs=N                 threads (default: one for each processor)\n"
               "      --dialect=DIALECT        first argument: act as gnu or llvm's tool\n"
@@ -107,6 +111,7 @@ const char llvm_help[] =
     "      --output-style=STYLE     LLVM, GNU or JSON\n"
     "      --adjust-vma=OFFSET      subtract OFFSET from each address\n"
     "      --verbose                a line for each field\n"
+    "      --print-source-context-lines=N  so many lines of source code\n"
     "      --use-symbol-table=BOOL  whether code may go by its symbol\n"
     "      --untag-addresses, --no-untag-addresses\n"
     "      --dwp=FILE               a package of split DWARF\n"

@@ -10,6 +10,7 @@ enum {
     OPTION_BUILD_ID,
     OPTION_DEBUG_DIRECTORY,
     OPTION_DEBUGINFOD,
+    OPTION_CONTEXT,
     OPTION_DWP,
     OPTION_FUNCTIONS,
     OPTION_IGNORED,
@@ -40,6 +41,7 @@ static const struct option long_options[] = {
     {"dia", no_argument, nullptr, OPTION_IGNORED},
     {"disable-gsym", no_argument, nullptr, OPTION_IGNORED},
     {"dsym-hint", required_argument, nullptr, OPTION_IGNORED},
+    {"print-source-context-lines", required_argument, nullptr, OPTION_CONTEXT},
     {"dwp", required_argument, nullptr, OPTION_DWP},
     {"exe", required_argument, nullptr, 'e'},
     {"fallback-debug-path", required_argument, nullptr, OPTION_DEBUG_DIRECTORY},
@@ -136,6 +138,10 @@ static void take_option(struct options *options, int option, char *const *argv)
         choice = CHOOSE("output-style", "LLVM", "GNU", "JSON");
         style->llvm.gnu_places = choice == 1;
         options->report = choice == 2 ? &llvm_json_report : &llvm_report;
+        break;
+    case OPTION_CONTEXT:
+        style->context = options_number("--print-source-context-lines", 0, MAX_CONTEXT);
+        style->has_context = style->context > 0;
         break;
     case OPTION_ADJUST_VMA:
         if (!text_to_number(text_of(optarg), &options->rules.adjustment))

@@ -98,3 +98,12 @@ struct finder options_finder(const struct options *options, struct messages *mes
                           (is_offline || *(getenv("DEBUGINFOD_URLS") ?: "") ? SUPPLY_SERVER : 0U),
         .indexes = options->indexes};
 }
+
+uint32_t options_number(const char *name, uint32_t least, uint32_t most)
+{
+    struct text text = text_of(optarg);
+    uint64_t number = 0;
+    if (!text_take_digits(&text, 10, &number) || text.size || number < least || number > most)
+        fatal_usage("%s takes a number from %u to %u", name, least, most);
+    return (uint32_t)number;
+}

@@ -32,7 +32,8 @@ struct options {
 
     uint32_t jobs;
     bool strict, stats;
-    bool explains; /* Whatever cannot be answered is always worth a message. */
+    bool has_traces; /* Its stacks are traces or threads, which --strict judges whole. */
+    bool explains;   /* Whatever cannot be answered is always worth a message. */
 };
 
 /* Each parses the arguments of one dialect, or exits. ARENA is for the lists. */
@@ -41,6 +42,11 @@ options_parser options_parse_own, options_parse_gnu, options_parse_llvm;
 
 /* Picks the dialect by the program's name or its first argument, and parses. */
 void options_parse(struct options *options, int argc, char **argv, struct arena *arena);
+
+enum { MAX_CONTEXT = 1000 };
+
+/* The value of the option in hand, which is called NAME, in decimal; or it exits. */
+uint32_t options_number(const char *name, uint32_t least, uint32_t most);
 
 /* Prints TEXT, such as the help, and exits. */
 [[noreturn]] void options_answer(const char *text);

@@ -10,7 +10,9 @@ enum { MAX_JOBS = 1024 };
 
 enum {
     OPTION_ANNOTATE = 256,
+    OPTION_BACKTRACE,
     OPTION_BUILD_ID,
+    OPTION_CONTEXT,
     OPTION_CORE,
     OPTION_DEBUGINFO_PATH,
     OPTION_DIALECT,
@@ -43,8 +45,10 @@ static const struct option long_options[] = {
     {"absolute", no_argument, nullptr, 'A'},
     {"addresses", no_argument, nullptr, 'a'},
     {"annotate", no_argument, nullptr, OPTION_ANNOTATE},
+    {"backtrace", no_argument, nullptr, OPTION_BACKTRACE},
     {"basenames", no_argument, nullptr, 's'},
     {"build-id", required_argument, nullptr, OPTION_BUILD_ID},
+    {"context", required_argument, nullptr, OPTION_CONTEXT},
     {"core", required_argument, nullptr, OPTION_CORE},
     {"debuginfo-path", required_argument, nullptr, OPTION_DEBUGINFO_PATH},
     {"demangle", optional_argument, nullptr, 'C'},
@@ -90,7 +94,7 @@ struct parse {
     struct options *options;
     struct arena *arena;
     const char *format, *build_id;
-    bool perf, annotate, base_names;
+    bool perf, annotate, backtrace, base_names;
     VECTOR(struct prefix_map) prefix_maps;
 };
 
@@ -100,14 +104,6 @@ static void choose_space(struct options *options, enum space_kind kind, const ch
         fatal_usage("only one of --core, -p, -M, -k and -K may be given");
     options->space.kind = kind;
     options->space.argument = argument;
-}
-
-static uint32_t parse_jobs(struct text text)
-{
-    uint64_t jobs = 0;
-    if (!text_take_digits(&text, 10, &jobs) || text.size || jobs < 1 || jobs > MAX_JOBS)
-        fatal_usage("--jobs takes a number from 1 to %d", MAX_JOBS);
-    return (uint32_t)jobs;
 }
 
 static struct prefix_map parse_prefix_map(struct text text)
@@ -141,13 +137,14 @@ static void take_option(struct parse *parse, int option, char *const *argv)
     case 'S': style->eu.symbols = true; break;
     case 'x': style->eu.symbols = style->eu.symbol_sections = true; break;
     case OPTION_ANNOTATE: parse->annotate = true; break;
+    case OPTION_BACKTRACE: parse->backtrace = true; break;
     case OPTION_BUILD_ID: parse->build_id = optarg; break;
     case OPTION_CORE: choose_space(options, SPACE_CORE, optarg); break;
     case OPTION_DEBUGINFO_PATH: options->debuginfo_path = optarg; break;
     case OPTION_FILE_OFFSETS: options->rules.file_offsets = true; break;
     case OPTION_FORMAT: parse->format = optarg; break;
     case OPTION_INPUT: VECTOR_PUSH(parse->arena, &options->inputs, optarg); break;
-    case OPTION_JOBS: options->jobs = parse_jobs(text_of(optarg)); break;
+    case OPTION_JOBS: options->jobs = options_number("--jobs", 1, MAX_JOBS); break;
     case OPTION_MAKE_INDEX: options->makes_index = true; break;
     case OPTION_NO_DEBUGINFOD: options->no_debuginfod = true; break;
     case OPTION_NO_INDEX: options->indexes = NAMED_INDEX; break;
@@ -170,6 +167,10 @@ static void take_option(struct parse *parse, int option, char *const *argv)
         if (optarg)
             VECTOR_PUSH(parse->arena, &options->symbol_paths, optarg);
         style->eu.symbols |= !optarg;
+        break;
+    case OPTION_CONTEXT:
+        style->has_context = true;
+        style->context = options_number("--context", 0, MAX_CONTEXT);
         break;
     case OPTION_LOAD_ADDRESS:
         options->rules.has_load_address = true;
@@ -201,12 +202,21 @@ static void check_combinations(const struct parse *parse)
         fatal_usage("only one of -j, --load-address and --file-offsets may be given");
     if ((rules->has_load_address || rules->file_offsets) && kind != SPACE_FILE)
         fatal_usage("--load-address and --file-offsets need a single file");
-    if (parse->perf && parse->annotate)
-        fatal_usage("--perf does not go with --annotate");
+    if (parse->perf + parse->annotate + parse->backtrace > 1)
+        fatal_usage("only one of --perf, --annotate and --backtrace may be given");
     if ((parse->perf || parse->annotate) && options->addresses.count)
         fatal_usage("--perf and --annotate take no addresses; name a file with --input");
-    if ((parse->perf || parse->annotate) && (meanings || rules->return_addresses))
-        fatal_usage("--perf and --annotate work out by themselves what each address means");
+    if (parse->perf && (meanings || rules->return_addresses))
+        fatal_usage("--perf works out by itself what each address means");
+    if (parse->annotate && meanings > rules->has_load_address)
+        fatal_usage("-j and --file-offsets do not go with --annotate");
+    if (parse->backtrace && kind != SPACE_CORE && kind != SPACE_PROCESS)
+        fatal_usage("--backtrace needs --core or -p");
+    if (parse->backtrace &&
+        (options->addresses.count || options->inputs.count || meanings || rules->return_addresses))
+        fatal_usage("--backtrace reads no addresses");
+    if (parse->perf && options->style.has_context)
+        fatal_usage("--context does not go with --perf");
     if (options->style.source_lines && !parse->perf)
         fatal_usage("--source-lines goes with --perf");
 }
@@ -224,7 +234,7 @@ static void check_indexing(const struct parse *parse)
     options->other_programs.count = 0;
     options->implied_symbols = options->addresses; /* They may be one another's debug files. */
     options->indexes = NO_INDEX;
-    if (parse->perf || parse->annotate || options->inputs.count ||
+    if (parse->perf || parse->annotate || parse->backtrace || options->inputs.count ||
         options->space.kind != SPACE_FILE)
         fatal_usage("--make-index takes files or --build-id, and reads no addresses");
     if ((options->addresses.count > 0) == (parse->build_id != nullptr))
@@ -233,31 +243,49 @@ static void check_indexing(const struct parse *parse)
         fatal_usage("--output needs the path of a file or a folder");
 }
 
+static const struct report *choose_report(const struct parse *parse)
+{
+    /* For a list, --perf, --annotate and --backtrace. */
+    static const struct {
+        const char *name;
+        const struct report *reports[4];
+        const char *needs;
+    } formats[] = {
+        {"eu", {&eu_report, &perf_report, &log_report, &backtrace_report}, nullptr},
+        {"json",
+         {&json_report, nullptr, &json_stack_report, &json_stack_report},
+         "lists of addresses, --annotate or --backtrace"},
+        {"top", {nullptr, nullptr, &top_report, &top_report}, "--annotate or --backtrace"},
+        {"folded",
+         {nullptr, &folded_report, &folded_report, &folded_report},
+         "--perf, --annotate or --backtrace"},
+    };
+    const size_t input = parse->perf ? 1 : parse->annotate ? 2 : parse->backtrace ? 3 : 0;
+    for (size_t i = 0; i < countof(formats); i++) {
+        if (strcmp(parse->format, formats[i].name) != 0)
+            continue;
+        if (!formats[i].reports[input])
+            fatal_usage("--format=%s goes with %s", formats[i].name, formats[i].needs);
+        return formats[i].reports[input];
+    }
+    fatal_usage("the format must be eu, json, top or folded, not '%s'", parse->format);
+}
+
 static void choose_output(const struct parse *parse)
 {
     struct options *options = parse->options;
     struct style *style = &options->style;
-    const bool json = strcmp(parse->format, "json") == 0;
-    const bool folded = strcmp(parse->format, "folded") == 0;
-    if (!json && !folded && strcmp(parse->format, "eu") != 0)
-        fatal_usage("the format must be eu, json or folded, not '%s'", parse->format);
-    if (folded && !parse->perf)
-        fatal_usage("--format=folded goes with --perf");
-    if (json && (parse->perf || parse->annotate))
-        fatal_usage("--format=json goes with lists of addresses");
-
-    options->create_reader = parse->perf       ? perf_reader_create
-                             : parse->annotate ? log_reader_create
-                                               : list_reader_create;
-    options->report = json              ? &json_report
-                      : folded          ? &folded_report
-                      : parse->perf     ? &perf_report
-                      : parse->annotate ? &log_report
-                                        : &eu_report;
+    options->create_reader = parse->perf        ? perf_reader_create
+                             : parse->annotate  ? log_reader_create
+                             : parse->backtrace ? thread_reader_create
+                                                : list_reader_create;
+    options->report = choose_report(parse);
+    style->has_context &= options->report != &folded_report;
     if (options->report != &eu_report)
-        style->demangling = parse->perf ? DEMANGLE_BARE : DEMANGLE_FULL;
-    style->colour = parse->annotate && isatty(STDOUT_FILENO) && !*(getenv("NO_COLOR") ?: "") &&
-                    strcmp(getenv("TERM") ?: "", "dumb") != 0;
+        style->demangling =
+            parse->perf || options->report == &folded_report ? DEMANGLE_BARE : DEMANGLE_FULL;
+    style->colour = (options->has_traces || style->has_context) && isatty(STDOUT_FILENO) &&
+                    !*(getenv("NO_COLOR") ?: "") && strcmp(getenv("TERM") ?: "", "dumb") != 0;
     if (parse->base_names)
         style->paths = PATH_BASE_NAME;
     else if (style->paths == PATH_JOINED && options->report != &eu_report)
@@ -283,8 +311,10 @@ void options_parse_own(struct options *options, int argc, char **argv, struct ar
     /* libdwfl takes only an ELF file for a core's program, and it may be an index. */
     if (options->space.kind == SPACE_CORE && options->space.executable)
         VECTOR_PUSH(arena, &options->implied_symbols, options->space.executable);
-    options->explains = parse.perf || parse.annotate;
-    programs->count = options->explains ? programs->count : 0;
+    options->has_traces = parse.annotate || parse.backtrace;
+    options->space.is_unwound = parse.backtrace;
+    options->explains = parse.perf || options->has_traces;
+    programs->count = parse.perf || parse.annotate ? programs->count : 0;
     options->has_space = options->space.executable || options->space.kind != SPACE_FILE;
     options->style.prefix_maps = parse.prefix_maps.items;
     options->style.prefix_map_count = parse.prefix_maps.count;

@@ -78,6 +78,10 @@ static void end_batch(struct session *session, bool is_last)
     writer_print(&session->writer, batch);
     end_any_rehearsal(session);
     tally_add(&session->tally, batch);
+    if (session->options->strict && session->options->has_traces) {
+        const struct printer printer = writer_printer(&session->writer, batch);
+        tally_judge_traces(&session->tally, &printer);
+    }
     const char *slow = session->suggests_index ? batch_slow_module(batch) : nullptr;
     if (slow) {
         session->suggests_index = false;
@@ -121,6 +125,9 @@ void session_read(struct session *session, const char *path, bool is_last)
         const double held_until = reader->deadline ? reader->deadline(reader) : INFINITY;
         const double idle_until = catalog_deadline(&session->catalog);
         lines_fill(lines, MIN(held_until, idle_until));
+        const char *kind = reader->needs_text ? lines_binary_kind(lines) : nullptr;
+        if (kind)
+            message_error(&session->messages, "%s: is %s", lines->source, kind);
         begin_batch(session);
         struct line line;
         for (uint64_t reads = lines->read_count;
@@ -134,6 +141,21 @@ void session_read(struct session *session, const char *path, bool is_last)
         lines_end_batch(lines);
         end_batch(session, is_last && lines_is_done(lines));
     } while (!lines_is_done(lines));
+}
+
+/* Whoever names a core dump and has no addresses is after its stacks. */
+static void read_standard_input(struct session *session)
+{
+    static const char hint[] =
+        "addresses are read from standard input; for the stacks of the threads, use --backtrace";
+    const struct options *options = session->options;
+    const bool has_threads = !options->explains && (options->space.kind == SPACE_CORE ||
+                                                    options->space.kind == SPACE_PROCESS);
+    if (has_threads && isatty(STDIN_FILENO))
+        message_warning(&session->messages, hint);
+    session_read(session, "-", true);
+    if (has_threads && session->lines.line_count == 0)
+        message_warning(&session->messages, hint);
 }
 
 /* A wrong name must stop the run before there is any output. */
@@ -177,7 +199,9 @@ struct session *session_create(const struct options *options)
     session->reader = options->create_reader(
         &(struct reader_setup){&session->placer, messages, &options->rules, worker->pool});
     lines_init(&session->lines, session->reader->batch_size, session->reader->digester, worker);
-    batch_init(&session->batch, options->report->needs(&session->style), &session->catalog);
+    struct needs needs = options->report->needs(&session->style);
+    needs.sources = session->style.has_context;
+    batch_init(&session->batch, needs, &session->catalog);
     writer_init(&session->writer, options->report, &session->style, messages);
     /* What was seen while setting up is old by the time that any input comes. */
     chooser_look_afresh(&session->placer.chooser);
@@ -189,14 +213,18 @@ void session_run(struct session *session)
     const struct options *options = session->options;
     const string_vector *inputs = &options->inputs;
     read_arguments(session, &options->addresses, inputs->count == 0);
-    if (options->addresses.count == 0 && inputs->count == 0)
-        session_read(session, "-", true);
+    if (!session->reader->take)
+        end_batch(session, true);
+    else if (options->addresses.count == 0 && inputs->count == 0)
+        read_standard_input(session);
     for (size_t i = 0; i < inputs->count; i++)
         session_read(session, inputs->items[i], i + 1 == inputs->count);
     writer_finish(&session->writer, session->batch.worker);
 
     tally_clear_progress(&session->tally);
-    const bool is_complete = !options->strict || tally_check_strict(&session->tally);
+    const bool is_complete =
+        !options->strict ||
+        (options->has_traces ? tally_check_traces : tally_check_strict)(&session->tally);
     if (options->stats)
         tally_print_stats(&session->tally, &session->catalog.loader);
     exit(session->messages.has_failed ? EXIT_FAILURE : is_complete ? EXIT_SUCCESS : EXIT_STRICT);

@@ -2,10 +2,13 @@
 
 #include "base/clock.h"
 #include "base/console.h"
+#include "output/crash.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
+
+enum { MAX_NAMED_FRAMES = 20 };
 
 struct tally tally_start(bool counts_misses)
 {
@@ -72,4 +75,29 @@ bool tally_check_strict(const struct tally *tally)
     console_say("no source line for %" PRIu64 " of %" PRIu64 " addresses: %s", missed,
                 tally->addresses, reasons);
     return false;
+}
+
+void tally_judge_traces(struct tally *tally, const struct printer *printer)
+{
+    const struct batch *batch = printer->batch;
+    for (size_t i = 0; i < batch->stacks.all.count; i++) {
+        const struct stack_origin *origin = batch->stacks.all.items[i].origin;
+        const struct site *site = crash_of(printer, i).unresolved;
+        tally->traces++;
+        if (!site || tally->unresolved_traces++ >= MAX_NAMED_FRAMES)
+            continue;
+        AUTO_FREE char *where =
+            origin->source ? string_format("the trace at %s:%" PRIu64, origin->source, origin->line)
+                           : string_format("thread %" PRIu32, origin->thread);
+        console_say("no source line for %.*s in %s: %s", TEXT_ARGUMENTS(site->address), where,
+                    miss_name(request_miss(batch, site_request(batch, site))));
+    }
+}
+
+bool tally_check_traces(const struct tally *tally)
+{
+    if (tally->unresolved_traces)
+        console_say("%" PRIu64 " of %" PRIu64 " stacks are not resolved", tally->unresolved_traces,
+                    tally->traces);
+    return tally->unresolved_traces == 0;
 }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "module/module.h"
-#include "resolve/answers.h"
+#include "output/printer.h"
 
 struct tally {
     double started, last_shown;
     bool counts_misses, shows_progress;
     uint64_t addresses, distinct;
     uint64_t misses[MISS_COUNT];
+    uint64_t traces, unresolved_traces;
 };
 
 struct tally tally_start(bool counts_misses);
@@ -23,3 +24,10 @@ void tally_print_stats(const struct tally *tally, const struct loader *loader);
 
 /* Returns whether every address had a source line, and says so if not. */
 bool tally_check_strict(const struct tally *tally);
+
+/* Counts the stacks of the printer's batch, and names the frame at which each of the first few
+ * fails. */
+void tally_judge_traces(struct tally *tally, const struct printer *printer);
+
+/* Returns whether none has, and says so if not. */
+bool tally_check_traces(const struct tally *tally);

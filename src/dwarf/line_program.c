@@ -1,6 +1,6 @@
 #include "dwarf/line_program.h"
 
-enum { MAX_LENGTH_SIZE = 12 };
+enum { MAX_LENGTH_SIZE = 12, LNCT_LLVM_SOURCE = 0x2001 };
 
 /* What DWARF 5 would say to describe the tables of the earlier versions. */
 static const struct attribute_spec old_columns[] = {
@@ -13,6 +13,8 @@ static const struct attribute_spec old_columns[] = {
 struct entry {
     struct value path;
     uint64_t directory;
+    const uint8_t *md5;
+    struct value contents;
 };
 
 HOT_INLINE struct entry read_entry(const struct entry_table *table, struct cursor *cursor,
@@ -20,11 +22,16 @@ HOT_INLINE struct entry read_entry(const struct entry_table *table, struct curso
 {
     struct entry entry = {};
     for (size_t i = 0; i < table->column_count; i++) {
+        const uint8_t *start = cursor->next;
         const struct value value = value_read(cursor, &table->columns[i], encoding);
         if (table->columns[i].name == DW_LNCT_path)
             entry.path = value;
         else if (table->columns[i].name == DW_LNCT_directory_index)
             entry.directory = value.number;
+        else if (table->columns[i].name == DW_LNCT_MD5 && cursor->next - start == MD5_SIZE)
+            entry.md5 = start;
+        else if (table->columns[i].name == LNCT_LLVM_SOURCE)
+            entry.contents = value;
     }
     return entry;
 }
@@ -213,9 +220,11 @@ bool line_program_file(struct unit *unit, uint64_t index, struct source_file **f
     struct arena *arena = file_arena(unit->file, worker);
     struct source_file *decoded =
         ARENA_NEW(arena, struct source_file, .first_directory = program->first_directory,
-                  .unit_directory = program->unit->directory);
+                  .unit_directory = program->unit->directory, entry.md5);
     if (!unit_string(program->unit, entry.path, &decoded->name, arena) ||
-        !find_directory(program, entry.directory, &decoded->directory, arena))
+        !find_directory(program, entry.directory, &decoded->directory, arena) ||
+        (entry.contents.form &&
+         !unit_string(program->unit, entry.contents, &decoded->contents, arena)))
         return false;
     if (decoded->name && atomic_compare_exchange_strong(&program->decoded[index], file, decoded))
         *file = decoded;

@@ -17,6 +17,7 @@
 struct client {
     debuginfod_client *handle;
     typeof(debuginfod_find_executable) *find[ARTIFACT_DEBUG_FILE + 1];
+    typeof(debuginfod_find_source) *find_source;
     double patience;
 
     /* The download under way. */
@@ -66,6 +67,7 @@ struct client *client_create(const char **problem)
     return MEMORY_NEW(struct client, handle,
                       {[ARTIFACT_BINARY] = LOAD(library, debuginfod_find_executable),
                        [ARTIFACT_DEBUG_FILE] = LOAD(library, debuginfod_find_debuginfo)},
+                      LOAD(library, debuginfod_find_source),
                       .patience = strtod(getenv("DEBUGINFOD_TIMEOUT") ?: "", nullptr));
 }
 
@@ -76,8 +78,10 @@ int client_ask(struct client *client, enum artifact artifact, const char *build_
     client->started = client->last_heard = clock_seconds();
     client->stalled = false;
     asking = client;
-    const int result =
-        client->find[artifact](client->handle, (const unsigned char *)build_id, 0, path);
+    const unsigned char *id = (const unsigned char *)build_id;
+    const int result = artifact == ARTIFACT_SOURCE
+                           ? client->find_source(client->handle, id, 0, owner, path)
+                           : client->find[artifact](client->handle, id, 0, path);
     if (owner)
         console_progress_end();
     return result < 0 && client->stalled ? -ETIME : result;

@@ -75,7 +75,7 @@ static int ask(struct finder *finder, enum artifact artifact, const struct build
                const char *owner, char **path)
 {
     struct downloader *downloader = finder->downloader;
-    struct wishes *wishes = downloader->wishes;
+    struct wishes *wishes = artifact == ARTIFACT_SOURCE ? nullptr : downloader->wishes;
     if (!retry_is_due(downloader->pause))
         return -ETIME;
     if (wishes && downloader->is_slow && !downloader->is_rehearsal &&

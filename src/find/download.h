@@ -10,6 +10,7 @@
 #include "find/finder.h"
 
 /* Returns a descriptor, and the file's place in the cache for the caller to free;
- * or -1. Any failure but "no such file" is reported on behalf of OWNER. */
+ * or -1. Any failure but "no such file" is reported on behalf of OWNER, which for a source
+ * file is its path in the debug information. */
 int download(struct finder *finder, enum artifact artifact, struct text build_id, const char *owner,
              char **path);

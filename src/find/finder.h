@@ -8,6 +8,7 @@
  *     kernel_tree   the modules of a kernel
  *     perf_cache    perf's copies of the files that it has sampled
  *     index_cache   where indexes are kept, and what they are called
+ *     source        source files
  *     advice        what to tell the user to supply
  *
  * Only the main thread may search or download. Nothing here remembers a failure to find a file,

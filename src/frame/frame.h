@@ -50,6 +50,8 @@ struct source_file {
     const char *directory;
     const char *first_directory; /* The line table's idea of the compilation directory, */
     const char *unit_directory;  /* and the unit's. */
+    const uint8_t *md5;          /* These two are seldom there, and never in an index. */
+    const char *contents;
 };
 
 struct place {

@@ -82,6 +82,12 @@ enum field {
     FIELD_COUNT
 };
 
+/* Of the fields that start at FIRST, the one for a MOTION. */
+static inline enum field field_by(enum field first, enum motion motion)
+{
+    return first + (uint32_t)motion;
+}
+
 /* A table's rows have numbers, and then strings. One with strings is compressed with zstd. */
 struct schema {
     uint8_t numbers, strings;

@@ -15,10 +15,12 @@ struct source_file *record_file(struct reading *reading, uint64_t number)
     const uint64_t traits = row.cells[FILE_TRAITS].number;
     const char *folder = traits & HAS_FOLDER ? row.cells[FILE_FOLDER].string : nullptr;
     const char *first = traits & HAS_FIRST_FOLDER ? row.cells[FILE_FIRST_FOLDER].string : nullptr;
-    return publish(
-        row, ARENA_NEW(reading->arena, struct source_file, nullptr, row.cells[FILE_NAME].string,
-                       folder, traits & FOLDER_IS_FIRST ? folder : first,
-                       traits & HAS_UNIT_FOLDER ? row.cells[FILE_UNIT_FOLDER].string : nullptr));
+    return publish(row, ARENA_NEW(reading->arena, struct source_file, nullptr,
+                                  row.cells[FILE_NAME].string, folder,
+                                  traits & FOLDER_IS_FIRST ? folder : first,
+                                  .unit_directory = traits & HAS_UNIT_FOLDER
+                                                        ? row.cells[FILE_UNIT_FOLDER].string
+                                                        : nullptr));
 }
 
 /* The index has a qualified name wherever a run might want one, and this is whether this one does.

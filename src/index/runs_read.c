@@ -173,7 +173,7 @@ HOT_INLINE size_t play(struct bit_reader *bits, struct decoding *decoding,
     enum motion motion = STAYS;
     uint64_t address = block->key, last_symbol = 0;
     for (uint32_t previous = 0; run_count-- > 0 && next < end;) {
-        const uint64_t move = GET(FIELD_MOVE + motion), base = move >> 1;
+        const uint64_t move = GET(field_by(FIELD_MOVE, motion)), base = move >> 1;
         motion = (move > 0) + (move & 1);
         /* Without a branch, which would be a coin toss. */
         const uint32_t bases[] = {run.frame, decoding->frames[run.frame].caller, previous, 0,
@@ -186,9 +186,9 @@ HOT_INLINE size_t play(struct bit_reader *bits, struct decoding *decoding,
             if (!(run.frame = get_frame(bits, decoders, decoding, run.frame, address)))
                 return next;
 
-        run.changes = (uint8_t)GET(FIELD_CHANGES + motion);
+        run.changes = (uint8_t)GET(field_by(FIELD_CHANGES, motion));
         run.place = get_place(bits, decoders, &decoding->frames[run.frame], run.changes,
-                              FIELD_LINE + motion, FIELD_COLUMN + motion);
+                              field_by(FIELD_LINE, motion), field_by(FIELD_COLUMN, motion));
         run.isa = run.changes & HAS_ISA ? (uint8_t)GET_MORE(FIELD_DISCRIMINATOR) : 0;
         if (run.changes & NEW_SYMBOL) {
             const uint64_t number = GET(FIELD_SYMBOL);

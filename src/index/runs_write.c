@@ -122,7 +122,7 @@ static enum motion put_move(struct encoding *encoding, const struct answered_run
          frame = frame->caller)
         depth++;
     const uint64_t move = base_of(encoding, from) << 1 | (depth > 0);
-    draft_put(&encoding->out, FIELD_MOVE + last, move);
+    draft_put(&encoding->out, field_by(FIELD_MOVE, last), move);
     if (move == 0)
         return STAYS;
     encoding->previous = encoding->current;
@@ -165,9 +165,9 @@ struct run_block run_block_make(const struct answered_run *runs, size_t count,
             changes_of(&encoding, encoding.current, location->place, location->discriminator) |
             (location->flags & ROW_FLAGS) | (location->isa ? HAS_ISA : 0U) |
             (run->symbol != (i ? run[-1].symbol : 0) ? NEW_SYMBOL : 0U);
-        draft_put(out, FIELD_CHANGES + motion, changes);
+        draft_put(out, field_by(FIELD_CHANGES, motion), changes);
         put_place(out, encoding.current, location->place, location->discriminator, changes,
-                  FIELD_LINE + motion, FIELD_COLUMN + motion);
+                  field_by(FIELD_LINE, motion), field_by(FIELD_COLUMN, motion));
         if (location->isa)
             draft_put(out, FIELD_DISCRIMINATOR, location->isa);
         if (changes & NEW_SYMBOL)

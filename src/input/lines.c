@@ -138,6 +138,31 @@ void lines_fill(struct lines *lines, double deadline)
         fatal("%s: is in UTF-16; convert it with iconv -f UTF-16 -t UTF-8", lines->source);
 }
 
+const char *lines_binary_kind(const struct lines *lines)
+{
+    static const char *const kinds[][2] = {
+        {"\x1f\x8b", "compressed; pipe it through zcat"},
+        {"\x28\xb5\x2f\xfd", "compressed; pipe it through zstdcat"},
+        {"\3757zXZ", "compressed; pipe it through xzcat"},
+        {"BZh91AY", "compressed; pipe it through bzcat"},
+        {"\x04\x22\x4d\x18", "compressed; pipe it through lz4cat"},
+        {"PK\3\4", "compressed; pipe it through unzip -p"},
+        {"\177ELF", "a binary or a core dump, and no text; see -e, or --core with --backtrace"},
+        {"LPKSHHRH", "a journal; pipe it through journalctl --file"},
+        {"PERFILE2", "a recording; give it to perf script --no-inline first"},
+    };
+    if (lines->line_count)
+        return nullptr;
+    struct text start = lines->splitter.unread;
+    for (size_t i = 0; i < countof(kinds); i++)
+        if (text_starts_with(start, text_of(kinds[i][0])))
+            return kinds[i][1];
+    /* A log that was cut short while it was open starts with zeros. */
+    while (text_take(&start, TEXT("\0"))) {
+    }
+    return text_find(text_take_field(&start, '\n'), TEXT("\0")) ? "binary, and no text" : nullptr;
+}
+
 static bool find_line(struct lines *lines, struct line *line)
 {
     struct splitter *splitter = &lines->splitter;

@@ -4,6 +4,7 @@
  *     list/     addresses, in our own syntax, GNU addr2line's or llvm-symbolizer's
  *     perf/     the output of perf script
  *     log/      stack traces in any log
+ *     threads   those of a core dump or a process
  *
  * A reader knows one syntax. It says what each frame's number is and what the text claims of its
  * module, and space/place.h does the rest: a reader opens no binary. */
@@ -14,7 +15,7 @@
 #include "resolve/batch.h"
 
 struct reader {
-    /* Takes a line, whose text lasts as long as the batch. */
+    /* Takes a line, whose text lasts as long as the batch. Null if it reads none. */
     void (*take)(struct reader *reader, const struct line *line, struct batch *batch);
 
     /* Before the first line of each batch, and after the last. Either may be null. */
@@ -27,6 +28,7 @@ struct reader {
 
     size_t batch_size; /* In bytes of input. */
     struct digester digester;
+    bool needs_text; /* It would pass over a binary file without a word. */
     /* If a line's digest is just an address, the module that it is in: see list/run.h. Else null.
      */
     const struct module_ref *run_module;
@@ -55,7 +57,7 @@ struct reader_setup {
 
 typedef struct reader *reader_constructor(const struct reader_setup *setup);
 reader_constructor list_reader_create, gnu_reader_create, llvm_reader_create;
-reader_constructor perf_reader_create, log_reader_create;
+reader_constructor perf_reader_create, log_reader_create, thread_reader_create;
 
 /* Room for a million addresses, so that most lists are one batch. */
 enum { LIST_BATCH_SIZE = 24 * MIB };

@@ -10,5 +10,6 @@ struct binary {
     struct layout layout;
     uint64_t bias;                /* How far libdwfl has it from its own addresses. */
     struct set_member *relocator; /* Null unless it is relocatable. */
-    Dwarf_CFI *call_frames;       /* Null until they are needed. */
+    Dwarf_CFI *call_frames;       /* Null until they are needed, */
+    struct call_map *call_map;    /* as is this. */
 };

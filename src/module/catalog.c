@@ -7,7 +7,8 @@
 #include <math.h>
 #include <unistd.h>
 
-enum { MAX_FILES = 16384, MAX_IDLE_SECONDS = 600, MAX_LAST_PATHS = 65536 };
+enum { MAX_FILES = 16384, MAX_LAST_PATHS = 65536 };
+static constexpr double MAX_IDLE_SECONDS = 600;
 
 /* A file that has been opened, or has failed to. */
 struct catalog_entry {

@@ -11,4 +11,5 @@ struct module_facts {
     uint32_t address_width;           /* In hex digits. */
     uint64_t low, high;               /* See image_extent. */
     bool has_dwarf, has_symbol_table; /* In its main file, or in what that is an index of. */
+    uint64_t entry;
 };

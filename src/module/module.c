@@ -2,6 +2,7 @@
 
 #include "elf/sections_find.h"
 #include "find/advice.h"
+#include "module/call_map.h"
 #include "module/debug_info.h"
 #include "module/indexing.h"
 #include "module/instructions.h"
@@ -38,7 +39,8 @@ static struct module *create(struct loader *loader, struct binary binary, uint64
                     image->header.e_machine, image->header.e_ident[EI_CLASS] == ELFCLASS32 ? 8 : 16,
                     low, high, sections_exist(image) || image_index(image),
                     image_index(image) ? image_index(image)->flags & INDEX_HAS_SYMBOL_TABLE
-                                       : image_has_symbol_table(image)},
+                                       : image_has_symbol_table(image),
+                    image->header.e_entry},
                    .binary = binary, .moved_type = image->header.e_type);
     struct layout *layout = &module->binary.layout;
     layout->arena = &module->arena;
@@ -427,6 +429,27 @@ bool module_is_sound(struct module *module)
 enum call_end module_call_end(const struct module *module, uint64_t address)
 {
     return instructions_call_end(&module->binary, address);
+}
+
+const char *module_call_frames_file(struct module *module)
+{
+    module_leave_index(module);
+    const struct image *debug = &module->debug->separate;
+    struct image_section section;
+    return debug->elf && (image_find_section(debug, ".debug_frame", &section) ||
+                          image_find_section(debug, ".zdebug_frame", &section))
+               ? debug->path
+               : nullptr;
+}
+
+struct call_map *module_call_map(struct module *module)
+{
+    return call_map_of(&module->binary);
+}
+
+const uint64_t *module_call_column(struct module *module, uint64_t offset)
+{
+    return call_map_column(module->binary.call_map, &module->binary, offset);
 }
 
 bool module_returns_from_signal(struct module *module, uint64_t address)

@@ -3,7 +3,7 @@
  *     catalog        the modules that are open, and closing them under limits
  *     open           from a file to a module
  *     module         this interface, which is all that other folders see of
- *       binary         the main file, its layout, its instructions and its signals, and
+ *       binary         the main file, its layout, its instructions, call_map and signals, and
  *       debug_info     the rest: debug files, the source, split_files, and the symbols
  *                      (symbol_table reads them, symbols finds them by address, symbol_names
  *                      by name, and stubs adds those of the PLT)
@@ -107,6 +107,9 @@ bool module_report_damage(struct module *module);
 /* Turns from an index to the DWARF, as locals need. Returns whether it has. */
 bool module_leave_index(struct module *module);
 
+/* The path of its debug file, if that has .debug_frame; else null. */
+const char *module_call_frames_file(struct module *module);
+
 /* Whether an index would have saved much of the time that it has taken. */
 bool module_needs_index(const struct module *module);
 
@@ -139,10 +142,14 @@ bool module_relative_address(const struct module *module, uint64_t *address, con
 
 /* These need no module_prepare. */
 
-/* Whether its binary seems to be as it was, which the next two need. */
+/* Whether its binary seems to be as it was, which the next four need. */
 bool module_is_sound(struct module *module);
 
 enum call_end module_call_end(const struct module *module, uint64_t address);
+
+/* See call_map.h. */
+struct call_map *module_call_map(struct module *module);
+const uint64_t *module_call_column(struct module *module, uint64_t offset);
 
 /* Whether ADDRESS is where a signal handler returns to. The frame after that one was
  * interrupted, and its address is no return address. */

@@ -41,6 +41,11 @@ struct module_set {
     uint64_t offset;          /* What libdwfl adds to the set's addresses. */
     struct set_member *members;
     size_t count;
+
+    /* For unwinding. */
+    Elf *core; /* Null unless it is of one. */
+    pid_t process;
+    struct space *owner;
 };
 
 /* An empty set, for the caller to report modules to. FIND_FILE is one of libdwfl's ways to find

@@ -1,4 +1,5 @@
 /* eu-addr2line's output, to the byte. */
+#include "output/excerpt.h"
 #include "output/report.h"
 
 static void end_field(const struct printer *printer)
@@ -112,6 +113,7 @@ static void print_record(struct printer *printer, const struct request *request)
     if (style->eu.flags)
         print_flags(printer, answer.location);
     buffer_add_char(out, '\n');
+    print_excerpt(printer, level.place, 0, TEXT("\n"));
 
     while (style->inlines && level_next(&level)) {
         if (style->pretty)
@@ -125,6 +127,7 @@ static void print_record(struct printer *printer, const struct request *request)
         }
         print_place(printer, level.place);
         buffer_add_char(out, '\n');
+        print_excerpt(printer, level.place, 0, TEXT("\n"));
     }
 }
 

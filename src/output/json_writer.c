@@ -39,9 +39,12 @@ void json_escape(struct buffer *out, struct text text)
 
         uint32_t point = 0;
         size = decode(text, &point);
-        if (size && (point == '"' || point == '\\')) {
+        static const char specials[] = "\"\\\n\r\t", letters[] = "\"\\nrt";
+        const char *special =
+            size == 1 ? memchr(specials, (int)point, sizeof specials - 1) : nullptr;
+        if (special) {
             buffer_add_char(out, '\\');
-            buffer_add_char(out, (char)point);
+            buffer_add_char(out, letters[special - specials]);
         } else if (size == 0 || point < 0xa0 || point == 0x2028 || point == 0x2029) {
             /* Some readers take the last two for the end of a line. */
             BUFFER_ADD(out, "\\u");

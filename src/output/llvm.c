@@ -62,6 +62,8 @@ static void print_code(const struct printer *printer, const struct answer *answe
         }
         (style->llvm.is_verbose ? print_verbosely : print_briefly)(printer, &frame);
         buffer_add_char(out, '\n');
+        if (!style->llvm.is_verbose)
+            llvm_add_context(printer, out, frame.level.place);
     } while (llvm_frame_next(printer, answer, &frame));
 }
 

@@ -27,6 +27,15 @@ static void write_maybe(struct json *json, const char *key, struct maybe number)
         json_string(json, key, "");
 }
 
+static void write_source(struct json *json, struct place place)
+{
+    struct buffer source = {.arena = &json->printer->worker->scratch};
+    ARENA_SCOPE(source.arena);
+    llvm_add_context(json->printer, &source, place);
+    if (source.count)
+        json_text(json, "Source", buffer_text(&source));
+}
+
 static void write_code(struct json *json, const struct answer *answer)
 {
     json_open(json, "Symbol", '[');
@@ -42,6 +51,7 @@ static void write_code(struct json *json, const struct answer *answer)
             write_file(json, "FileName", frame.level.place.file);
         write_name(json, "FunctionName", frame.name);
         json_number(json, "Line", frame.level.place.line);
+        write_source(json, frame.level.place);
         write_maybe(json, "StartAddress", frame.start);
         write_file(json, "StartFileName", declaration.file);
         json_number(json, "StartLine", declaration.line);

@@ -1,5 +1,9 @@
 #include "output/llvm_reply.h"
 
+#include "output/excerpt.h"
+
+#include <sys/param.h>
+
 static struct llvm_frame frame_at(const struct printer *printer, const struct answer *whole,
                                   struct level level)
 {
@@ -54,4 +58,23 @@ struct llvm_data llvm_data_of(const struct printer *printer, const struct reques
     return (struct llvm_data){&symbol->name, symbol->address ^ (uint64_t)tag << 56, symbol->size,
                               data.declaration,
                               !data.declaration.file && symbol->file ? symbol : nullptr};
+}
+
+void llvm_add_context(const struct printer *printer, struct buffer *out, struct place place)
+{
+    if (!printer->style->has_context)
+        return;
+    const uint32_t count = printer->style->context;
+    const uint64_t first = MAX(place.line - MIN(place.line, count / 2), 1),
+                   last = first + count - 1;
+    const struct excerpt excerpt = excerpt_of(printer, place.file, first, last);
+    for (uint32_t i = 0; i < excerpt.count; i++) {
+        /* Its numbers are as wide as the one before the last. */
+        for (uint64_t power = 1; power < last; power *= 10)
+            buffer_add_blanks(out, first + i < power);
+        buffer_add_decimal(out, first + i);
+        buffer_add(out, first + i == place.line ? TEXT(" >: ") : TEXT("  : "));
+        excerpt_add_line(out, excerpt.lines[i]);
+        buffer_add_char(out, '\n');
+    }
 }

@@ -22,6 +22,9 @@ static inline struct place llvm_frame_declaration(const struct llvm_frame *frame
     return frame->level.frame ? frame->level.frame->function->declaration : (struct place){};
 }
 
+/* Adds the lines around PLACE that the style asks for, if any. */
+void llvm_add_context(const struct printer *printer, struct buffer *out, struct place place);
+
 /* The reply to DATA. Zeroed, it is unknown. */
 struct llvm_data {
     struct name *name;

@@ -1,42 +1,9 @@
 /* --annotate: a log, with each stack frame followed by its functions and source lines. */
+#include "output/levels.h"
 #include "output/prefetch.h"
 #include "output/report.h"
 
-#define FUNCTION_COLOUR "\033[1;33m"
-#define PLACE_COLOUR "\033[32m"
-#define NO_COLOUR "\033[m"
-
-static void paint(const struct printer *printer, struct text colour)
-{
-    if (printer->style->colour)
-        buffer_add(printer->out, colour);
-}
-
-static void print_levels(const struct printer *printer, const struct answer *answer,
-                         struct text label, struct text ending)
-{
-    struct buffer *out = printer->out;
-    struct level level = level_first(answer);
-    do {
-        BUFFER_ADD(out, "        ");
-        if (!level.is_innermost) {
-            BUFFER_ADD(out, "(inlined by) ");
-        } else if (label.size) {
-            buffer_add_printable(out, label);
-            BUFFER_ADD(out, ": ");
-        }
-        paint(printer, TEXT(FUNCTION_COLOUR));
-        print_name(printer, readable_level_name(printer, answer, &level, NAME_AS_LINKER));
-        paint(printer, TEXT(NO_COLOUR));
-        if (place_is_known(level.place)) {
-            BUFFER_ADD(out, " at ");
-            paint(printer, TEXT(PLACE_COLOUR));
-            print_place(printer, level.place);
-            paint(printer, TEXT(NO_COLOUR));
-        }
-        buffer_add(out, ending);
-    } while (level_next(&level));
-}
+enum { INDENT = 8 };
 
 static void print_line(struct printer *printer, size_t index)
 {
@@ -55,9 +22,12 @@ static void print_line(struct printer *printer, size_t index)
         if (!is_ended)
             buffer_add_char(printer->out, '\n');
         is_ended = true;
-        const bool has_company = line->end_frame - first > 1;
-        print_levels(printer, &answer, has_company ? site->address : TEXT(""),
-                     ending.size ? ending : TEXT("\n"));
+        buffer_add_blanks(printer->out, INDENT);
+        if (line->end_frame - first > 1) {
+            buffer_add_printable(printer->out, site->address);
+            BUFFER_ADD(printer->out, ": ");
+        }
+        print_levels(printer, &answer, INDENT, ending.size ? ending : TEXT("\n"));
     }
 }
 

@@ -14,7 +14,20 @@ struct printer {
     struct worker *worker;
     struct messages *messages;
     const struct request *request;
+    const struct excerpts *excerpts;
 };
+
+#define FUNCTION_COLOUR TEXT("\033[1;33m")
+#define PLACE_COLOUR TEXT("\033[32m")
+#define LINE_COLOUR TEXT("\033[1m")
+#define CARET_COLOUR TEXT("\033[1;31m")
+#define NO_COLOUR TEXT("\033[m")
+
+static inline void paint(const struct printer *printer, struct text colour)
+{
+    if (printer->style->colour)
+        buffer_add(printer->out, colour);
+}
 
 /* Turns to REQUEST, and returns its answer. Until the next call, only names and paths of that
  * answer may be printed: their spellings are kept in its module. */

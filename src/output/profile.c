@@ -110,7 +110,7 @@ static void close_stack(struct profile *profile)
 {
     const size_t size = profile->key.count;
     profile->key.count = 0;
-    if (size == 0 || (size == LABEL_COUNT && !profile->open.is_certain))
+    if (size == 0 || profile->is_void || (size == LABEL_COUNT && !profile->open.is_certain))
         return;
     const struct text key = {(const char *)profile->key.items, size * sizeof(void *)};
     const uint64_t hash = text_hash(key);
@@ -130,6 +130,7 @@ static void open_stack(struct profile *profile, const struct printer *printer,
 {
     close_stack(profile);
     profile->open = (struct stack){.is_certain = stack->is_certain, .weight = stack->weight};
+    profile->is_void = stack->origin && stack->weight == 0;
     const struct text labels[LABEL_COUNT] = {stack->command, stack->event};
     for (size_t i = 0; i < LABEL_COUNT; i++) {
         printer->out->count = 0;

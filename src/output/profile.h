@@ -28,6 +28,7 @@ struct profile {
 
     struct arena arena;
     struct table frames_by_key, stacks_by_key;
+    bool is_void;      /* The open stack is no trace of its own. */
     struct stack open; /* The stack that is being read, */
     profile_frame_vector
         key; /* and its command, event and frames so far; empty if there is none. */

@@ -34,4 +34,7 @@ struct style {
 
     /* What is added to a stack. */
     bool source_lines, colour;
+
+    bool has_context;
+    uint32_t context; /* Lines on either side; in the LLVM dialect, in all. */
 };

@@ -14,6 +14,7 @@ enum {
     MANY_ITEMS_PER_CHECK = 256,
     LONG_PIECE = 4096,
     ITEMS_PER_CHECK = 16,
+    FRAMES_PER_STACK = 16,
 };
 
 /* Piece N is formatted into slot N % slot_count. Whoever completes the piece that
@@ -43,15 +44,22 @@ void writer_init(struct writer *writer, const struct report *report, const struc
 static struct printer printer_for(const struct writer *writer, struct buffer *out,
                                   const struct batch *batch, struct worker *worker)
 {
-    return (struct printer){
-        out, writer->style, writer->report->escape, batch, worker, writer->messages, nullptr};
+    return (struct printer){out,     writer->style,    writer->report->escape,
+                            batch,   worker,           writer->messages,
+                            nullptr, &writer->excerpts};
+}
+
+struct printer writer_printer(struct writer *writer, const struct batch *batch)
+{
+    return printer_for(writer, &writer->slots[0].text, batch, batch->worker);
 }
 
 static size_t item_count(const struct report *report, const struct batch *batch)
 {
-    return report->print_record ? batch->requests.count
-           : report->print_line ? batch->stacks.lines.count
-                                : batch->stacks.sites.count;
+    return report->print_record  ? batch->requests.count
+           : report->print_line  ? batch->stacks.lines.count
+           : report->print_stack ? batch->stacks.all.count
+                                 : batch->stacks.sites.count;
 }
 
 static void print_items(const struct report *report, struct printer *printer, size_t first,
@@ -64,6 +72,8 @@ static void print_items(const struct report *report, struct printer *printer, si
     }
     for (size_t i = first; report->print_line && i < end; i++)
         report->print_line(printer, i);
+    for (size_t i = first; report->print_stack && i < end; i++)
+        report->print_stack(printer, i);
     for (size_t i = first; report->print_profile && i < end; i++)
         profile_spell(printer, batch->stacks.sites.items[i]);
 }
@@ -86,7 +96,12 @@ static void complete(struct printing *printing, size_t slot, bool is_intact)
            printing->is_complete[slot = printing->written % printing->slot_count]) {
         printing->is_writing = true;
         pthread_mutex_unlock(&printing->lock);
-        console_print(buffer_text(&printing->writer->slots[slot].text));
+        struct writer *writer = printing->writer;
+        const struct text text = buffer_text(&writer->slots[slot].text);
+        if (writer->report->collect)
+            writer->report->collect(&writer->collected, text);
+        else
+            console_print(text);
         pthread_mutex_lock(&printing->lock);
         printing->is_writing = printing->is_complete[slot] = false;
         printing->written++;
@@ -123,8 +138,12 @@ static size_t piece_size_for(size_t files)
 void writer_print(struct writer *writer, struct batch *batch)
 {
     const size_t end = item_count(writer->report, batch);
-    const size_t piece_size = piece_size_for(batch_watched_count(batch));
+    const size_t piece_size = piece_size_for(batch_watched_count(batch)) /
+                              (writer->report->print_stack ? FRAMES_PER_STACK : 1);
+    struct printer printer = writer_printer(writer, batch);
     for (size_t first = 0; first < end;) {
+        if (writer->style->has_context)
+            excerpts_gather(&writer->excerpts, &printer);
         struct printing printing = {writer,
                                     batch,
                                     first,
@@ -138,18 +157,20 @@ void writer_print(struct writer *writer, struct batch *batch)
         if (printing.is_stopped)
             batch_mend(batch);
     }
-    if (writer->report->print_profile) {
-        struct printer printer = printer_for(writer, &writer->slots[0].text, batch, batch->worker);
+    if (writer->report->print_profile)
         profile_add(&writer->profile, &printer);
-    }
 }
 
 void writer_finish(struct writer *writer, struct worker *worker)
 {
-    if (!writer->report->print_profile)
-        return;
+    const struct report *report = writer->report;
     struct printer printer = printer_for(writer, &writer->slots[0].text, nullptr, worker);
-    profile_finish(&writer->profile);
-    writer->report->print_profile(&printer, &writer->profile);
+    printer.out->count = 0;
+    if (report->print_profile) {
+        profile_finish(&writer->profile);
+        report->print_profile(&printer, &writer->profile);
+    }
+    if (report->print_collected)
+        report->print_collected(&printer, writer->collected);
     console_print(buffer_text(printer.out));
 }

@@ -1,6 +1,8 @@
 #include "resolve/answers.h"
 
-#include "module/module.h"
+#include "find/source.h"
+#include "module/catalog.h"
+#include "space/names.h"
 
 enum miss request_miss(const struct batch *batch, const struct request *request)
 {
@@ -49,4 +51,23 @@ bool request_relative_address(const struct request *request, uint64_t *offset, c
 struct arena *request_arena(const struct request *request, const struct worker *worker)
 {
     return module_arena(request->ref->module, worker);
+}
+
+bool site_is_in_c_library(const struct batch *batch, const struct site *site)
+{
+    const struct module_ref *ref = site_request(batch, site)->ref;
+    return path_is_c_library(ref && ref->name && site->module.size == 0 ? text_of(ref->name)
+                                                                        : site->module);
+}
+
+struct text request_source(const struct batch *batch, const struct request *request,
+                           const struct source_file *file, const char *path, const char *built_from,
+                           struct arena *arena)
+{
+    /* Where some files are embedded, the others have an empty string. */
+    if (file->contents && *file->contents)
+        return text_of(file->contents);
+    return source_read(&batch->catalog->loader.finder,
+                       &(struct source_claim){path, built_from, request->ref->build_id, file->md5},
+                       arena);
 }

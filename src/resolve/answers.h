@@ -35,3 +35,11 @@ bool request_relative_address(const struct request *request, uint64_t *offset, c
 
 /* Memory that lasts as long as the names in its answer, which must not be empty. */
 struct arena *request_arena(const struct request *request, const struct worker *worker);
+
+bool site_is_in_c_library(const struct batch *batch, const struct site *site);
+
+/* The text of a FILE in the answer to REQUEST, which should be at PATH, and was at BUILT_FROM. It
+ * is in ARENA or the module, and is empty if it cannot be had. Only for the main thread. */
+struct text request_source(const struct batch *batch, const struct request *request,
+                           const struct source_file *file, const char *path, const char *built_from,
+                           struct arena *arena);

@@ -32,6 +32,7 @@ struct needs {
     enum detail detail;
     bool symbols, stubs;
     struct wording wording;
+    bool sources; /* What an index lacks of them. */
 };
 
 /* The answers to the other questions. */

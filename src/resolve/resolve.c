@@ -166,7 +166,7 @@ void batch_resolve(struct batch *batch)
         has_extras |= asks_extras(&groups[i]);
         if (!module_prepare(groups[i].module))
             lose(batch, &groups[i]);
-        else if (groups[i].asks_locals)
+        else if (groups[i].asks_locals || batch->needs.sources)
             module_leave_index(groups[i].module);
     }
     pool_for(batch->worker, batch->groups.count, resolve_group, &resolution);
@@ -217,7 +217,7 @@ static bool redo(struct batch *batch, size_t index)
     if (group->is_redone || !module_prepare_again(group->module))
         return false;
     group->is_redone = true;
-    if (group->asks_locals)
+    if (group->asks_locals || batch->needs.sources)
         module_leave_index(group->module);
     resolve_again(batch, index);
     review(batch, index);

@@ -25,14 +25,29 @@ struct site {
 
 enum frame_role {
     FRAME_PLAIN,
-    FRAME_ON_HEADER, /* It is on the line that starts its stack. */
-    FRAME_EXPANDED,  /* The input has its inlined frames already, or it is one of them. */
-    FRAME_REPEATED,  /* The line gives an inlined frame of a FRAME_ON_HEADER, and is no new one. */
+    FRAME_INTERRUPTED, /* A signal came here, and the frames before it are the handler's. */
+    FRAME_DOUBTFUL,    /* The producer has found it on the stack, but not by unwinding. */
+    FRAME_ON_HEADER,   /* It is on the line that starts its stack. */
+    FRAME_EXPANDED,    /* The input has its inlined frames already, or it is one of them. */
+    FRAME_REPEATED, /* The line gives an inlined frame of a FRAME_ON_HEADER, and is no new one. */
 };
 
 struct stack_frame {
     const struct site *site;
     enum frame_role role;
+};
+
+/* Where a trace or a thread comes from. */
+struct stack_origin {
+    const char *producer;
+    const char *source; /* The file that it starts in, and the line; or null. */
+    uint64_t line;
+    bool is_aside; /* It repeats a frame of a trace, and is none itself. */
+
+    uint32_t thread;     /* Zero for a trace, which has none of the rest either. */
+    const char *signal;  /* Its name; or null. */
+    bool repeats_last;   /* It has the frames of the thread before. */
+    const char *problem; /* Why it ends early; or null. */
 };
 
 /* A perf sample, say. Its frames go on to where the next one's begin, even in a later batch. */
@@ -41,6 +56,9 @@ struct stack {
     bool is_certain; /* It is a stack even if it turns out to have no frames. */
     uint64_t weight;
     struct text command, event; /* Either may be empty. */
+    /* Null for a sample. Any other stack is in one batch: what follows a cut in a trace is one of
+     * its own, with no weight. */
+    const struct stack_origin *origin;
 };
 
 /* Its frames begin where those of the line before it end. */
@@ -61,4 +79,10 @@ struct stacks {
 static inline size_t stacks_first_frame(const struct stacks *stacks, size_t line)
 {
     return line ? stacks->lines.items[line - 1].end_frame : 0;
+}
+
+static inline size_t stacks_end_frame(const struct stacks *stacks, size_t stack)
+{
+    return stack + 1 < stacks->all.count ? stacks->all.items[stack + 1].first_frame
+                                         : stacks->frames.count;
 }

@@ -19,7 +19,8 @@ static struct placement at_symbol(const struct module_ref *ref, const struct sym
 {
     const uint64_t address = symbol->address + frame->number;
     const bool is_outside = symbol->size && frame->number >= symbol->size + back;
-    return (struct placement){ref, address, address, is_outside ? PLACED_OUTSIDE : PLACED};
+    return (struct placement){ref, address, address,
+                              .outcome = is_outside ? PLACED_OUTSIDE : PLACED};
 }
 
 struct placement place_by_given_symbol(struct placer *placer, const struct module_ref *ref,
@@ -76,6 +77,8 @@ struct placement place_by_logged_symbol(struct placer *placer, const struct modu
         if ((((match->address + frame->number) ^ frame->pc) & in_page) == 0 &&
             (!found || found->is_local))
             found = match->symbol;
+    if (first && !first->next && !frame->has_size && !frame->has_pc)
+        found = first->symbol;
     if (found)
         return (struct placement){ref, found->address + frame->number, .outcome = PLACED};
 
@@ -84,5 +87,7 @@ struct placement place_by_logged_symbol(struct placer *placer, const struct modu
     const bool should_have = frame->module.kind == MODULE_FILE && frame->module.name.size &&
                              !module_changed_file(module) &&
                              module_symbols(module, placer->worker)->count;
-    return (struct placement){ref, .outcome = first || should_have ? CONTRADICTED : UNPLACED};
+    return (struct placement){
+        ref, .outcome = (first && (frame->has_size || frame->has_pc)) || should_have ? CONTRADICTED
+                                                                                     : UNPLACED};
 }

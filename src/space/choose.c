@@ -92,8 +92,10 @@ bool chooser_names_file(const struct chooser *chooser, struct text name)
     return false;
 }
 
-bool chooser_is_supplied(struct chooser *chooser, const struct module_claim *claim)
+bool chooser_can_find(struct chooser *chooser, const struct module_claim *claim)
 {
+    if (chooser_has_file(chooser, claim->name))
+        return true;
     struct path_list stored = {};
     const struct text name = claim_file_name(claim);
     store_find_name(chooser->catalog->loader.finder.store, name, file_is_called, &stored);

@@ -46,8 +46,8 @@ const struct module_ref *chooser_program(const struct chooser *chooser);
 /* Whether -e names a file with this base NAME, or that name's debug file. */
 bool chooser_names_file(const struct chooser *chooser, struct text name);
 
-/* Whether -e or --symbols has a file with the name in CLAIM. */
-bool chooser_is_supplied(struct chooser *chooser, const struct module_claim *claim);
+/* Whether there is a file at the path in CLAIM, or -e or --symbols has one with its name. */
+bool chooser_can_find(struct chooser *chooser, const struct module_claim *claim);
 
 /* Whether PATH, in any sysroot, is a regular file. */
 bool chooser_has_file(struct chooser *chooser, struct text path);

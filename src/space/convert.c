@@ -9,9 +9,9 @@ static struct placement in_section(const struct module_ref *ref, const struct ra
     if (!section)
         return (struct placement){ref, .outcome = NO_SUCH_SECTION};
     const uint64_t address = section->start + frame->number;
-    return (struct placement){ref, address, address,
-                              frame->number < section->end - section->start ? PLACED
-                                                                            : PLACED_OUTSIDE};
+    return (struct placement){
+        ref, address, address,
+        .outcome = frame->number < section->end - section->start ? PLACED : PLACED_OUTSIDE};
 }
 
 /* Converts *NUMBER, if it is of a kind that the module alone can settle. */
@@ -77,8 +77,8 @@ struct placement convert_in_module(struct placer *placer, const struct module_re
     const bool is_named =
         frame->kind == NUMBER_SECTION_OFFSET || frame->kind == NUMBER_SYMBOL_OFFSET;
     if (!ref_module(ref))
-        return is_named ? (struct placement){ref, back, 0, PLACED}
-                        : (struct placement){ref, frame->number, frame->number, PLACED};
+        return is_named ? (struct placement){ref, back, 0, .outcome = PLACED}
+                        : (struct placement){ref, frame->number, frame->number, .outcome = PLACED};
     if (frame->kind == NUMBER_SECTION_OFFSET)
         return in_section(ref, frame);
     if (is_named)
@@ -90,11 +90,12 @@ struct placement convert_in_module(struct placer *placer, const struct module_re
     for (size_t index = 1; is_pointer && ref->machine == EM_AARCH64 && index < TRIES; index++) {
         uint64_t address = untagged(frame->number, index) - back;
         if (convert(placer, ref, frame, &address) && is_found(index, ref, address))
-            return (struct placement){ref, address + back, frame->number, PLACED};
+            return (struct placement){ref, address + back, frame->number, .outcome = PLACED};
     }
     uint64_t address = frame->number - back;
     const bool is_placed = frame->kind == NUMBER_ADDRESS || convert(placer, ref, frame, &address);
-    return (struct placement){ref, address + back, frame->number, is_placed ? PLACED : UNPLACED};
+    return (struct placement){ref, address + back, frame->number,
+                              .outcome = is_placed ? PLACED : UNPLACED};
 }
 
 struct placement convert_in_space(struct placer *placer, struct space *space,
@@ -118,7 +119,8 @@ struct placement convert_in_space(struct placer *placer, struct space *space,
     }
     const bool is_placed = !ref_module(ref) || frame->kind == NUMBER_OBJECT_ADDRESS ||
                            convert(placer, ref, frame, &address);
-    return (struct placement){ref, address + back, frame->number, is_placed ? PLACED : UNPLACED};
+    return (struct placement){ref, address + back, frame->number,
+                              .outcome = is_placed ? PLACED : UNPLACED};
 }
 
 struct placement convert_in_mapping(struct placer *placer, const struct raw_frame *frame,
@@ -131,7 +133,8 @@ struct placement convert_in_mapping(struct placer *placer, const struct raw_fram
         const struct module_ref *ref =
             mapping ? choose(&placer->chooser, &mapping->load->claim, 0) : nullptr;
         if (ref && (index == 0 || is_found(index, ref, number + mapping->shift)))
-            return (struct placement){ref, number + mapping->shift, frame->number, PLACED};
+            return (struct placement){ref, number + mapping->shift, frame->number,
+                                      .outcome = PLACED};
     }
     return (struct placement){.outcome = UNPLACED};
 }

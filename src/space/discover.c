@@ -39,12 +39,14 @@ struct module_set *discover_core(struct finder *finder, const char *path, const 
         return nullptr;
     }
     *class = header.e_ident[EI_CLASS];
+    set->core = elf;
     allow_all_descriptors();
     return module_set_finish(set, dwfl_core_file_report(set->handle, elf, executable) < 0 ? -1 : 0,
                              problem);
 }
 
-struct module_set *discover_process(struct finder *finder, const char *id, const char **problem)
+struct module_set *discover_process(struct finder *finder, const char *id, bool stops_threads,
+                                    const char **problem)
 {
     struct text digits = text_of(id);
     uint64_t pid = 0;
@@ -54,7 +56,7 @@ struct module_set *discover_process(struct finder *finder, const char *id, const
     const int result = dwfl_linux_proc_report(set->handle, (pid_t)pid);
     /* This lets libdwfl read the vDSO and deleted files from the process's memory. */
     if ((set = module_set_finish(set, result == ENOENT ? ESRCH : result, problem)))
-        dwfl_linux_proc_attach(set->handle, (pid_t)pid, false);
+        dwfl_linux_proc_attach(set->handle, set->process = (pid_t)pid, stops_threads);
     return set;
 }
 

@@ -8,7 +8,9 @@
 struct module_set *discover_core(struct finder *finder, const char *path, const char *executable,
                                  uint8_t *class, const char **problem);
 
-struct module_set *discover_process(struct finder *finder, const char *id, const char **problem);
+/* If the caller STOPS_THREADS to read them, libdwfl never does. */
+struct module_set *discover_process(struct finder *finder, const char *id, bool stops_threads,
+                                    const char **problem);
 
 /* From a copy of /proc/PID/maps. */
 struct module_set *discover_maps(struct finder *finder, const char *path, const char **problem);

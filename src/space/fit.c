@@ -66,7 +66,7 @@ struct fitting fit_frame(struct placer *placer, const struct raw_frame *frame,
 {
     const struct module_ref *ref = located.ref;
     const bool has_symbol = frame->kind == NUMBER_SYMBOL_OFFSET;
-    struct fitting fitting = {located, FIT_NO_EVIDENCE, false};
+    struct fitting fitting = {located, FIT_NO_EVIDENCE, .is_exact = meaning == RETURN_NO};
     if (located.outcome != PLACED || !ref_module(ref)) {
         fitting.fit = located.outcome == CONTRADICTED ? MISFIT_SYMBOL : FIT_NO_EVIDENCE;
         fitting.placement.address = NO_ADDRESS;
@@ -104,6 +104,7 @@ struct fitting fit_frame(struct placer *placer, const struct raw_frame *frame,
         *address = located.address;
     } else if (end != CALL_UNKNOWN) {
         *address = meaning == RETURN_YES ? in_call : pc;
+        fitting.is_exact = interruption && !is_root(placer, ref, pc);
         if (end == NOT_AFTER_CODE || !(interruption || is_root(placer, ref, pc))) {
             fitting.fit = MISFIT_CALL;
             *address = meaning == RETURN_UNLESS_INTERRUPTED ? pc : in_call;

@@ -22,6 +22,7 @@ struct fitting {
     struct placement placement; /* With the byte to look up. */
     enum frame_fit fit;
     bool is_trampoline;
+    bool is_exact; /* It is where the program stopped, or was interrupted. */
 };
 
 /* LOCATED is what convert.h makes of FRAME, and MEANING is its `is_return` or a guess at that. */

@@ -26,14 +26,19 @@ bool kernel_file_is_called(struct text file, struct text name)
            text_equals(kernel_module_name(file, room), kernel_module_name(name, other_room));
 }
 
-bool claim_may_have_trampoline(const struct module_claim *claim)
+bool path_is_c_library(struct text path)
 {
     static const char *const prefixes[] = {"libc.", "libc-", "libpthread", "ld-musl"};
-    const struct text name = text_basename(claim->name);
+    const struct text name = text_basename(path);
     for (size_t i = 0; i < countof(prefixes); i++)
         if (text_starts_with(name, text_of(prefixes[i])))
             return true;
-    return claim->kind == MODULE_FILELESS;
+    return false;
+}
+
+bool claim_may_have_trampoline(const struct module_claim *claim)
+{
+    return path_is_c_library(claim->name) || claim->kind == MODULE_FILELESS;
 }
 
 bool name_is_trampoline(struct text name)

@@ -13,6 +13,8 @@ bool file_is_called(struct text file, struct text name);
 /* The same for a kernel module, whose name has no suffix and may be spelt otherwise. */
 bool kernel_file_is_called(struct text file, struct text name);
 
+bool path_is_c_library(struct text path);
+
 /* Whether it is the C library or the vDSO, which is where signal handlers return to. */
 bool claim_may_have_trampoline(const struct module_claim *claim);
 

@@ -2,7 +2,9 @@
 
 #include "base/console.h"
 #include "space/convert.h"
+#include "space/run_time.h"
 #include "space/sampled.h"
+#include "space/threads.h"
 #include "space/trace.h"
 
 /* The space of a list's addresses that name no module; null if that is a.out, and it is absent. */
@@ -39,10 +41,28 @@ struct placement place_any(struct placer *placer, const struct raw_frame *frame)
     return placement;
 }
 
-void place_trace(struct placer *placer, const struct raw_frame *frames, size_t count, bool is_over,
-                 struct placement *placements)
+void place_trace(struct placer *placer, struct raw_frame *frames, size_t count,
+                 struct trace_state state, struct placement *placements)
 {
-    trace_place(placer, frames, count, is_over, placements);
+    run_time_locate(placer, frames, count, state.is_evident);
+    trace_place(placer, frames, count, state, placements);
+}
+
+void placer_set_load_address(struct placer *placer, uint64_t address)
+{
+    if (!chooser_program(&placer->chooser))
+        fatal_usage("with --annotate, --load-address is that of the file of -e");
+    placer->load_address = (struct maybe){true, address};
+}
+
+thread_vector placer_unwind(struct placer *placer, struct arena *arena)
+{
+    return threads_unwind(placer, arena);
+}
+
+uint32_t placer_address_width(const struct placer *placer)
+{
+    return space_address_width(placer->chooser.named);
 }
 
 void placer_map(struct placer *placer, const struct raw_mapping *mapping)

@@ -15,6 +15,7 @@
 
 #include "space/placement.h"
 #include "space/raw_frame.h"
+#include "space/thread_stack.h"
 
 struct placer;
 
@@ -34,14 +35,22 @@ static inline const struct module_ref *frame_verbatim_module(const struct raw_fr
 static inline struct placement place(struct placer *placer, const struct raw_frame *frame)
 {
     const struct module_ref *ref = frame_verbatim_module(frame);
-    return ref ? (struct placement){ref, frame->number, frame->number, PLACED}
+    return ref ? (struct placement){ref, frame->number, frame->number, .outcome = PLACED}
                : place_any(placer, frame);
 }
 
-/* Places COUNT frames of a log's trace. Unless it IS_OVER, it has been cut here, and the next call
- * inherits the evidence. */
-void place_trace(struct placer *placer, const struct raw_frame *frames, size_t count, bool is_over,
-                 struct placement *placements);
+/* Places COUNT frames of a log's trace, which it may rewrite. */
+void place_trace(struct placer *placer, struct raw_frame *frames, size_t count,
+                 struct trace_state state, struct placement *placements);
+
+/* Says where the program of a log was loaded. Exits unless the options name one. */
+void placer_set_load_address(struct placer *placer, uint64_t address);
+
+/* The threads of the core dump or the process that the options name, in ARENA. */
+thread_vector placer_unwind(struct placer *placer, struct arena *arena);
+
+/* How many hex digits their addresses have. */
+uint32_t placer_address_width(const struct placer *placer);
 
 /* These tell it what the input says of processes: see processes.h. */
 void placer_map(struct placer *placer, const struct raw_mapping *mapping);

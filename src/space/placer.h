@@ -23,6 +23,9 @@ struct placer {
     struct mappings trace_evidence;
     enum interruption interruption_at_cut;
 
+    struct maybe load_address; /* Of the program, in a log. */
+    struct arena run_time_memory;
+
     /* For a list that names no module, under options that name none either. */
     struct space *a_out;
     struct retry a_out_retry;

@@ -27,7 +27,7 @@ struct module_claim {
     struct text name;                /* A path, a bare name, or the name of a kernel module. */
     struct text build_id;            /* In hex. */
     struct text release;             /* Of the kernel. */
-    const struct module_ref *pinned; /* Set only by placer_pin. */
+    const struct module_ref *pinned; /* Set only by space/. */
 };
 
 enum number_kind {
@@ -43,7 +43,7 @@ enum number_kind {
     NUMBER_FILE_OFFSET,
     NUMBER_SECTION_OFFSET, /* In the section `name`. */
     NUMBER_SYMBOL_OFFSET,  /* From the symbol `name`. */
-    /* A run-time address in a core, a process, or a program that cannot be moved. */
+    /* A run-time address, and no more: see run_time.h. */
     NUMBER_RUN_TIME,
     /* A run-time address in one of the mappings that the input has given for `task`. */
     NUMBER_MAPPED,
@@ -81,9 +81,17 @@ struct raw_frame {
     bool is_in_chain; /* As opposed to being a sample's only frame. */
 
     /* In a trace. */
+    bool is_bare;        /* Nothing but the code can show that it is a frame. */
+    bool is_doubtful;    /* Its producer says that it may be none. */
     bool may_be_exact;   /* It is the first, and may be where the program stopped. */
     bool is_outermost;   /* It is the program's start-up code, and sure to be a return address. */
     bool is_restatement; /* It gives the frame before it again, in other terms. */
+};
+
+/* What the text shows of some frames that come together. */
+struct trace_state {
+    bool is_over;    /* Else the trace has been cut here, and the rest inherits the evidence. */
+    bool is_evident; /* They are set out as a trace, whatever their numbers turn out to be. */
 };
 
 /* A mapping of code, as the input gives it. */

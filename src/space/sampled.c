@@ -211,5 +211,6 @@ struct placement place_sampled(struct placer *placer, const struct raw_frame *fr
     const bool has_source = ref->module && module_source_size(ref->module);
     if (verdict == REFUTED || (verdict > UNKNOWN && (has_source || frame->name.size == 0)))
         explain(placer, frame, mapping.load, verdict);
-    return (struct placement){ref, address, address, verdict == FOUND ? PLACED : UNPLACED};
+    return (struct placement){ref, address, address,
+                              .outcome = verdict == FOUND ? PLACED : UNPLACED};
 }

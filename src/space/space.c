@@ -109,7 +109,7 @@ struct space *space_open(struct catalog *catalog, const struct space_spec *spec,
         }
         break;
     case SPACE_PROCESS:
-        set = discover_process(finder, subject, &opened.problem);
+        set = discover_process(finder, subject, spec->is_unwound, &opened.problem);
         break;
     case SPACE_MAPS:
         set = discover_maps(finder, subject, &opened.problem);
@@ -130,6 +130,11 @@ struct space *space_open(struct catalog *catalog, const struct space_spec *spec,
 const struct module_ref *space_only_module(const struct space *space)
 {
     return space->set ? nullptr : &space->modules[0].ref;
+}
+
+struct module_set *space_set(const struct space *space)
+{
+    return space->set;
 }
 
 size_t space_count(const struct space *space)

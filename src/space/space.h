@@ -5,6 +5,8 @@
 #include "module/catalog.h"
 #include "space/ref.h"
 
+struct module_set;
+
 enum space_kind {
     SPACE_FILE,
     SPACE_BUILD_ID,
@@ -20,6 +22,7 @@ struct space_spec {
     const char *executable;  /* For a file or a core. */
     const char *argument;    /* The build ID, core, process ID, maps file or kernel release. */
     enum artifact preferred; /* What to ask a server for first. */
+    bool is_unwound;
 };
 
 /* Returns null on failure, with a whole message in *PROBLEM for the caller to free. */
@@ -27,6 +30,9 @@ struct space *space_open(struct catalog *catalog, const struct space_spec *spec,
 
 /* If the space is one file, and so has that module's addresses, the module; else null. */
 const struct module_ref *space_only_module(const struct space *space);
+
+/* Null if it is one file. */
+struct module_set *space_set(const struct space *space);
 
 size_t space_count(const struct space *space);
 

@@ -32,6 +32,7 @@ struct trace {
     struct step *steps;
     size_t count;
     bool is_over;
+    bool has_lost_bare; /* It is a trace of bare addresses, and none has been found a module. */
 };
 
 /* How a group fits one candidate. */
@@ -301,7 +302,7 @@ static bool is_plausible(struct chooser *chooser, const struct raw_frame *frame)
             return true;
     }
     return (text_find(name, TEXT("/")) && frame->number >= LOWEST_PROGRAM) ||
-           chooser_has_file(chooser, name) || chooser_is_supplied(chooser, &frame->module);
+           chooser_can_find(chooser, &frame->module);
 }
 
 /* Fits a frame whose module is not for the trace to choose. Returns false for any other. */
@@ -311,7 +312,11 @@ static bool fit_settled(struct trace *trace, size_t index)
     const struct raw_frame *frame = &trace->frames[index];
     struct space *named = placer->chooser.named;
     struct placement located = {.outcome = NOT_A_FRAME};
-    if (frame->kind == NUMBER_MAPPED)
+    if (frame->module.pinned)
+        located = convert_in_module(placer, frame->module.pinned, frame, back_of(frame));
+    else if (frame->is_bare || (trace->has_lost_bare && frame->kind == NUMBER_RUN_TIME))
+        located.outcome = NOT_A_FRAME;
+    else if (frame->kind == NUMBER_MAPPED)
         located = convert_in_mapping(placer, frame, back_of(frame));
     else if (frame->kind == NUMBER_RUN_TIME && named && !space_only_module(named))
         located = convert_in_space(placer, named, frame, back_of(frame));
@@ -358,12 +363,59 @@ static void judge_restatement(struct trace *trace, size_t index)
                     &(struct claim_group){.claim = &trace->frames[index].module, index, index});
 }
 
-void trace_place(struct placer *placer, const struct raw_frame *frames, size_t count, bool is_over,
-                 struct placement *placements)
+static bool has_lost_bare(const struct raw_frame *frames, size_t count)
 {
+    bool has_bare = false, has_found = false;
+    for (size_t i = 0; i < count; i++) {
+        has_bare |= frames[i].is_bare;
+        has_found |= frames[i].module.pinned != nullptr;
+    }
+    return has_bare && !has_found;
+}
+
+static bool is_interrupted(const struct trace *trace, size_t index)
+{
+    const size_t last = before(trace, index);
+    return last != NO_FRAME &&
+           (trace->steps[index].fitting.is_exact || ends_handler(trace, last) == INTERRUPTED);
+}
+
+/* In what has proved to be a trace, a number that is in no known module is a frame all the same. */
+static void conclude(const struct trace *trace, bool is_evident, struct placement *placements)
+{
+    bool has_frames = false, has_run_time = false;
+    for (size_t i = 0; i < trace->count; i++)
+        has_frames |= trace->steps[i].fitting.placement.outcome != NOT_A_FRAME;
+    for (size_t i = 0; i < trace->count; i++) {
+        const struct raw_frame *frame = &trace->frames[i];
+        struct placement *placement = &placements[i];
+        *placement = trace->steps[i].fitting.placement;
+        if (frame->is_restatement)
+            continue;
+        has_run_time |= frame->kind == NUMBER_RUN_TIME && frame->module.name.size == 0;
+        if (placement->outcome == NOT_A_FRAME && (has_frames || is_evident))
+            *placement = (struct placement){.outcome = UNPLACED};
+        if (!ref_module(placement->ref))
+            placement->address = frame->kind == NUMBER_SYMBOL_OFFSET ? NO_ADDRESS : frame->number;
+        placement->is_interrupted = is_interrupted(trace, i);
+    }
+    if (is_evident && has_run_time && !has_frames)
+        message_warning(
+            trace->placer->messages,
+            trace->placer->chooser.named
+                ? "a trace of bare addresses is left alone, since it does not prove to be "
+                  "of the files that are named; see -e or --load-address"
+                : "a trace of bare addresses is left alone; name its program with -e");
+}
+
+void trace_place(struct placer *placer, const struct raw_frame *frames, size_t count,
+                 struct trace_state state, struct placement *placements)
+{
+    const bool is_over = state.is_over;
     struct arena *scratch = &placer->worker->scratch;
     ARENA_SCOPE(scratch);
-    struct trace trace = {placer, frames, ARENA_ARRAY(scratch, struct step, count), count, is_over};
+    struct trace trace = {placer, frames,  ARENA_ARRAY(scratch, struct step, count),
+                          count,  is_over, state.is_evident && has_lost_bare(frames, count)};
     const group_vector groups = form_groups(&trace, scratch);
 
     /* The C library goes first, since its trampolines decide what the frames after them mean. */
@@ -371,11 +423,10 @@ void trace_place(struct placer *placer, const struct raw_frame *frames, size_t c
         for (size_t i = 0; i < groups.count; i++)
             if (claim_may_have_trampoline(groups.items[i]->claim) != is_late)
                 judge_group(&trace, groups.items[i]);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         if (frames[i].is_restatement)
             judge_restatement(&trace, i);
-        placements[i] = trace.steps[i].fitting.placement;
-    }
+    conclude(&trace, state.is_evident, placements);
 
     const size_t last = before(&trace, count);
     if (is_over)

@@ -8,5 +8,5 @@
 #include "space/placer.h"
 
 /* See place.h. */
-void trace_place(struct placer *placer, const struct raw_frame *frames, size_t count, bool is_over,
-                 struct placement *placements);
+void trace_place(struct placer *placer, const struct raw_frame *frames, size_t count,
+                 struct trace_state state, struct placement *placements);

@@ -29,6 +29,10 @@ bool syntax_take_number(struct text *text, struct text *token, uint64_t *value)
     const bool is_negative = !text_take(&rest, TEXT("+")) && text_take(&rest, TEXT("-"));
     if (!text_take_hex(&rest, value))
         return false;
+    /* Firmware gives each frame as PC:SP. */
+    struct text after = rest;
+    if (text_take(&after, TEXT(":0x")) && text_take_digits(&after, 16, &(uint64_t){}))
+        rest = after;
     *token = text_between(start, rest.data);
     if (!take_separators(&rest) && rest.size)
         return false;

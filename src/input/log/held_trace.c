@@ -1,58 +1,70 @@
 #include "input/log/held_trace.h"
 
-static void follow(struct text *text, struct text from, struct text to)
+static void move(struct text *text, struct arena *arena)
 {
-    if (text->size && (uintptr_t)text->data - (uintptr_t)from.data < from.size)
-        text->data = to.data + (text->data - from.data);
+    *text = text->size ? arena_text(arena, *text) : TEXT("");
 }
 
-/* Moves the lines from FIRST up to END, and all that points into them. */
-static void move_lines(struct held_trace *trace, size_t first, size_t end, struct arena *arena)
+void held_trace_add_frame(struct held_trace *trace, struct raw_frame frame, struct text label)
 {
-    for (size_t i = first; i < end; i++) {
-        struct stack_line *line = &trace->lines.items[i];
-        const struct text from = line->raw;
-        line->raw = arena_text(arena, from);
-        for (size_t j = i ? line[-1].end_frame : 0; j < line->end_frame; j++) {
-            struct raw_frame *frame = &trace->frames.items[j];
-            struct text *const texts[] = {&trace->labels.items[j], &frame->name,
-                                          &frame->module.name, &frame->module.build_id};
-            for (size_t k = 0; k < countof(texts); k++)
-                follow(texts[k], from, line->raw);
-        }
-    }
+    struct text *const texts[] = {&label, &frame.name, &frame.module.name, &frame.module.build_id,
+                                  &frame.module.release};
+    for (size_t i = 0; i < countof(texts); i++)
+        move(texts[i], &trace->copies);
+    VECTOR_PUSH(&trace->arena, &trace->frames, frame);
+    VECTOR_PUSH(&trace->arena, &trace->labels, label);
 }
 
 void held_trace_keep(struct held_trace *trace)
 {
-    move_lines(trace, trace->copied_lines, trace->lines.count, &trace->copies);
-    trace->copied_lines = trace->lines.count;
+    for (; trace->copied_lines < trace->lines.count; trace->copied_lines++)
+        move(&trace->lines.items[trace->copied_lines].raw, &trace->copies);
 }
 
-static void add_frames(const struct held_trace *trace, const struct placement *placements,
-                       size_t first, size_t end, struct batch *batch)
+static void add_frames(struct held_trace *trace, const struct placement *placements, size_t first,
+                       size_t end, struct batch *batch)
 {
     for (size_t i = first; i < end; i++) {
-        if (placements[i].outcome == NOT_A_FRAME)
+        const struct placement *placement = &placements[i];
+        const struct raw_frame *frame = &trace->frames.items[i];
+        if (placement->outcome == NOT_A_FRAME)
             continue;
-        struct site *site =
-            ARENA_NEW(&batch->arena, struct site, .address = trace->labels.items[i]);
-        batch_add_site(batch, site, &placements[i]);
-        batch_add_frame(batch, site, FRAME_PLAIN);
+        if (placement->ref && placement->ref->miss == MISS_BUILD_ID_MISMATCH)
+            trace->refused = text_hash(frame->module.name);
+        else if (trace->refused && held_trace_has_refused(trace, frame))
+            trace->refused = 0;
+        struct site *site = ARENA_NEW(&batch->arena, struct site, .address = trace->labels.items[i],
+                                      .symbol = frame->name, .module = frame->module.name);
+        move(&site->address, &batch->arena);
+        move(&site->symbol, &batch->arena);
+        move(&site->module, &batch->arena);
+        batch_add_site(batch, site, placement);
+        batch_add_frame(batch, site,
+                        frame->is_doubtful          ? FRAME_DOUBTFUL
+                        : placement->is_interrupted ? FRAME_INTERRUPTED
+                                                    : FRAME_PLAIN);
     }
 }
 
-void held_trace_release(struct held_trace *trace, bool is_over, struct placer *placer,
+void held_trace_release(struct held_trace *trace, struct trace_state state, struct placer *placer,
                         struct batch *batch)
 {
-    move_lines(trace, 0, trace->copied_lines, &batch->arena);
+    for (size_t i = 0; i < trace->copied_lines; i++)
+        move(&trace->lines.items[i].raw, &batch->arena);
+    const size_t count = trace->frames.count;
     ARENA_SCOPE(&batch->worker->scratch);
-    struct placement *placements =
-        ARENA_ARRAY(&batch->worker->scratch, struct placement, trace->frames.count);
-    place_trace(placer, trace->frames.items, trace->frames.count, is_over, placements);
+    struct placement *placements = ARENA_ARRAY(&batch->worker->scratch, struct placement, count);
+    place_trace(placer, trace->frames.items, count, state, placements);
 
-    if (!trace->has_begun && trace->frames.count)
-        batch_add_stack(batch, (struct stack){.weight = 1});
+    bool has_frames = false;
+    for (size_t i = 0; i < count; i++)
+        has_frames |= placements[i].outcome != NOT_A_FRAME;
+    if (has_frames) {
+        const struct stack_origin *origin =
+            arena_copy(&batch->arena, &trace->origin, sizeof trace->origin);
+        batch_add_stack(batch, (struct stack){.weight = trace->weight, .origin = origin});
+        trace->weight = 0;
+    }
     size_t done = 0;
     for (size_t i = 0; i < trace->lines.count; i++) {
         const struct stack_line *line = &trace->lines.items[i];
@@ -61,9 +73,8 @@ void held_trace_release(struct held_trace *trace, bool is_over, struct placer *p
         done = line->end_frame;
     }
     /* A trace may end in the middle of a line. */
-    add_frames(trace, placements, done, trace->frames.count, batch);
+    add_frames(trace, placements, done, count, batch);
 
-    trace->has_begun = !is_over;
     trace->lines.count = trace->frames.count = trace->labels.count = 0;
     trace->size = trace->copied_lines = 0;
     arena_clear(&trace->copies);

@@ -9,20 +9,20 @@ struct held_trace {
     VECTOR(struct raw_frame) frames;
     VECTOR(struct text) labels;
     size_t size;        /* Of the lines, in bytes. */
-    bool has_begun;     /* Some of it has been released, at a cut. */
     struct arena arena; /* For the vectors. */
 
     size_t copied_lines; /* The first so many are from earlier batches, */
-    struct arena copies; /* and have been moved here. */
+    struct arena copies; /* and have been moved here, where the frames' texts are too. */
+
+    /* For the stack that it is to be. */
+    struct stack_origin origin;
+    uint64_t weight;
+
+    uint64_t refused; /* A hash of the last module that was found to be another build; or zero. */
 };
 
-/* The texts of FRAME, and its LABEL, lie in the line that is added next, or outlast the trace. */
-static inline void held_trace_add_frame(struct held_trace *trace, const struct raw_frame *frame,
-                                        struct text label)
-{
-    VECTOR_PUSH(&trace->arena, &trace->frames, *frame);
-    VECTOR_PUSH(&trace->arena, &trace->labels, label);
-}
+/* FRAME, which is shown as LABEL, is in the line that is added next. */
+void held_trace_add_frame(struct held_trace *trace, struct raw_frame frame, struct text label);
 
 static inline void held_trace_add_line(struct held_trace *trace, struct text raw,
                                        uint32_t text_size)
@@ -32,8 +32,15 @@ static inline void held_trace_add_line(struct held_trace *trace, struct text raw
     trace->size += raw.size;
 }
 
-/* Places what is held, and adds it to BATCH. Unless the trace IS_OVER, more of it may follow. */
-void held_trace_release(struct held_trace *trace, bool is_over, struct placer *placer,
+/* Whether the last trace through the module of FRAME was refused for it. */
+static inline bool held_trace_has_refused(const struct held_trace *trace,
+                                          const struct raw_frame *frame)
+{
+    return trace->refused == text_hash(frame->module.name);
+}
+
+/* Places what is held, and adds it to BATCH. */
+void held_trace_release(struct held_trace *trace, struct trace_state state, struct placer *placer,
                         struct batch *batch);
 
 /* Keeps what is held past the end of this batch. */

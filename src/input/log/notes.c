@@ -15,6 +15,7 @@ void log_notes_init(struct log_notes *notes)
     *notes = (struct log_notes){};
     cache_init(&notes->modules, sizeof(struct noted_module), MAX_MODULES, forget);
     cache_init(&notes->markup_modules, sizeof(struct noted_module), MAX_MODULES, forget);
+    cache_init(&notes->based_modules, sizeof(struct noted_module), MAX_MODULES, forget);
 }
 
 static struct text noted(const char *string)
@@ -46,6 +47,8 @@ static void forget_last_crash(struct log_notes *notes)
 void log_notes_take(struct log_notes *notes, const struct crash_match *match, struct placer *placer)
 {
     const struct text name = match->fields[FIELD_MODULE], id = match->fields[FIELD_ID];
+    const uint64_t base = crash_match_value(match, FIELD_BASE),
+                   offset = crash_match_value(match, FIELD_NUMBER);
     struct noted_module *module = nullptr;
     switch (match->format->meaning) {
     case TELLS_CRASH:
@@ -58,6 +61,18 @@ void log_notes_take(struct log_notes *notes, const struct crash_match *match, st
         if (text_find(name, TEXT("/")))
             note(&module->name, name);
         note(&module->build_id, id);
+        break;
+    case TELLS_MODULE_BASE:
+        module = cache_get(&notes->based_modules, TEXT_OF_OBJECT(base));
+        note(&module->name, name);
+        note(&module->build_id, id);
+        break;
+    case TELLS_MAPPING:
+        if (crash_match_value(match, FIELD_PC) > base)
+            placer_map(placer,
+                       &(struct raw_mapping){MAPS_TASK, MAPS_TASK, base,
+                                             crash_match_value(match, FIELD_PC) - base, offset,
+                                             .module = log_claim_of_file(name, id)});
         break;
     case TELLS_KERNEL:
         note(&notes->kernel.build_id, id);
@@ -75,12 +90,11 @@ void log_notes_take(struct log_notes *notes, const struct crash_match *match, st
     case TELLS_MARKUP_RANGE:
         module = markup_module(notes, match);
         if (module->build_id)
-            placer_map(
-                placer,
-                &(struct raw_mapping){
-                    MARKUP_TASK, MARKUP_TASK, crash_match_hex(match, FIELD_BASE),
-                    crash_match_hex(match, FIELD_SIZE), crash_match_hex(match, FIELD_NUMBER),
-                    .module = log_claim_of_file(noted(module->name), noted(module->build_id))});
+            placer_map(placer,
+                       &(struct raw_mapping){MARKUP_TASK, MARKUP_TASK, base,
+                                             crash_match_value(match, FIELD_SIZE), offset,
+                                             .module = log_claim_of_file(noted(module->name),
+                                                                         noted(module->build_id))});
         break;
     default:
         break;
@@ -106,6 +120,14 @@ struct module_claim log_notes_complete(struct log_notes *notes, struct module_cl
     claim.name = told->name ? noted(told->name) : claim.name;
     claim.build_id = noted(told->build_id);
     return claim;
+}
+
+bool log_notes_find_base(struct log_notes *notes, uint64_t base, struct module_claim *claim)
+{
+    const struct noted_module *told = cache_find(&notes->based_modules, TEXT_OF_OBJECT(base));
+    if (told)
+        *claim = log_claim_of_file(noted(told->name), noted(told->build_id));
+    return told;
 }
 
 struct module_claim log_notes_kernel(const struct log_notes *notes, struct text name,

@@ -108,7 +108,7 @@ static void start_sample(struct perf_reader *perf, struct perf_header header, st
     const bool is_certain = header.task != NO_TASK;
     text_drop(&header.event, TEXT(":"));
     batch_add_stack(batch, (struct stack){0, is_certain, header.period, header.comm,
-                                          is_certain ? header.event : TEXT("")});
+                                          .event = is_certain ? header.event : TEXT("")});
     if (header.frame.size) {
         perf->only_frame = site_for(perf, header.frame, nullptr, false, batch);
         batch_add_frame(batch, &perf->only_frame->site, FRAME_ON_HEADER);
@@ -208,7 +208,7 @@ static void take(struct reader *reader, const struct line *line, struct batch *b
 {
     struct perf_reader *perf = (struct perf_reader *)reader;
     if (line->number == 1 && text_starts_with(line->text, TEXT("PERFILE2")))
-        fatal("%s: is a recording; give it to perf script --no-inline first", line->source);
+        exit(EXIT_FAILURE); /* That has been said, and none of it is for a terminal. */
     perf->has_text = true;
     uint64_t reversals = perf->is_open ? placer_reversals(perf->placer) : 0;
     take_line(perf, line, batch);
@@ -251,10 +251,10 @@ static void end(struct reader *reader, struct batch *batch)
 
 struct reader *perf_reader_create(const struct reader_setup *setup)
 {
-    struct perf_reader *perf =
-        MEMORY_NEW(struct perf_reader,
-                   {take, begin, end, .batch_size = BATCH_SIZE, perf_digester_create(setup->pool)},
-                   setup->placer, setup->messages, .setting.task = NO_TASK);
+    struct perf_reader *perf = MEMORY_NEW(struct perf_reader,
+                                          {take, begin, end, .batch_size = BATCH_SIZE,
+                                           perf_digester_create(setup->pool), .needs_text = true},
+                                          setup->placer, setup->messages, .setting.task = NO_TASK);
     perf->held_text.arena = perf->held_frame.arena = &perf->arena;
     return &perf->reader;
 }

@@ -1,0 +1,245 @@
+#include "space/run_time.h"
+
+#include "base/sort.h"
+#include "space/load_address.h"
+
+#include <math.h>
+
+/* How likely a fit may be by chance, if nothing says whose the frames are; and if a name does. */
+static constexpr double MAX_CHANCE = 0.001;
+static constexpr double MAX_NAMED_CHANCE = 0.05;
+
+struct lead {
+    const struct module_ref *ref;     /* If that is settled; */
+    const struct module_claim *claim; /* else if a module is named. */
+    bool has_bias, has_base;
+    uint64_t value; /* That bias, or where the module starts. */
+};
+
+struct finding {
+    struct lead lead;
+    const struct module_ref *ref;
+    struct load_fit fit;
+    bool is_wanted, is_ambiguous;
+};
+
+struct inquiry {
+    struct placer *placer;
+    struct raw_frame *frames;
+    struct finding *findings;
+    size_t count;
+    bool is_evident;
+    struct arena *scratch;
+};
+
+/* Some frames, by number. Each pair is a number and the index of a frame. */
+struct party {
+    struct pair *members;
+    size_t count;
+    struct suspect *suspects;
+    size_t *starts; /* For each suspect, its first member; and then the count. */
+    size_t suspect_count;
+};
+
+static struct party party_of(const struct inquiry *inquiry, struct pair *members, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        members[i].key = inquiry->frames[members[i].value].number;
+    sort_pairs(members, count, inquiry->scratch);
+    struct party party = {members, count, ARENA_ARRAY(inquiry->scratch, struct suspect, count),
+                          ARENA_ARRAY(inquiry->scratch, size_t, count + 1), 0};
+    for (size_t i = 0; i < count; i++) {
+        const struct raw_frame *frame = &inquiry->frames[members[i].value];
+        if (i == 0 || members[i].key != members[i - 1].key) {
+            const bool is_first = members[i].value == 0;
+            party.starts[party.suspect_count] = i;
+            party.suspects[party.suspect_count++] =
+                (struct suspect){frame->number, is_first ? 0 : frame[-1].number,
+                                 .is_return = frame->is_return == RETURN_YES};
+        }
+        party.suspects[party.suspect_count - 1].is_exact |= frame->is_return == RETURN_NO;
+    }
+    party.starts[party.suspect_count] = count;
+    return party;
+}
+
+/* The first candidate to fit has a frame, unless it fits in two ways, or a rival does too. */
+static bool record(const struct inquiry *inquiry, const struct party *party,
+                   const struct module_ref *ref, load_fit_vector fits)
+{
+    for (const struct load_fit *fit = fits.items; fits.count && fit < fits.items + fits.count;
+         fit++) {
+        for (size_t i = party->starts[fit->first]; i < party->starts[fit->end]; i++) {
+            struct finding *finding = &inquiry->findings[party->members[i].value];
+            if (finding->ref)
+                finding->is_ambiguous |= finding->ref == ref || ref->standing == RIVAL;
+            else
+                finding->ref = ref, finding->fit = *fit;
+        }
+    }
+    return fits.count > 0;
+}
+
+/* Returns whether any of the PARTY fit REF. It IS_NAMED if more than the options say that they are
+ * that module's. */
+static bool try_module(const struct inquiry *inquiry, const struct party *party,
+                       const struct module_ref *ref, struct lead lead, bool is_named)
+{
+    if (ref->is_relocatable || !module_is_sound(ref->binary))
+        return false;
+    const bool can_move = module_facts(ref->module)->type != ET_EXEC;
+    const bool is_located = lead.has_bias || lead.has_base;
+    struct load_query query = {ref,
+                               party->suspects,
+                               party->suspect_count,
+                               .has_bias = true,
+                               .bias = lead.value - (lead.has_base ? ref->low : 0),
+                               .are_all_in = lead.claim && !is_located,
+                               .is_evident = inquiry->is_evident && (is_located || !can_move),
+                               .max_chance = is_named ? MAX_NAMED_CHANCE : MAX_CHANCE};
+    if (is_named && query.is_evident)
+        query.max_chance = INFINITY;
+    if (record(inquiry, party, ref, load_address_find(inquiry->placer, &query, inquiry->scratch)))
+        return true;
+    query.has_bias = false;
+    query.is_evident = inquiry->is_evident;
+    return can_move && !is_located &&
+           record(inquiry, party, ref,
+                  load_address_find(inquiry->placer, &query, inquiry->scratch));
+}
+
+static void follow(const struct inquiry *inquiry, const struct party *party, struct lead lead)
+{
+    struct chooser *chooser = &inquiry->placer->chooser;
+    if (lead.ref) {
+        try_module(inquiry, party, lead.ref, lead, true);
+    } else if (lead.claim) {
+        const struct module_ref *ref = nullptr;
+        for (size_t rank = 0; (ref = choose(chooser, lead.claim, rank))->module; rank++)
+            if (try_module(inquiry, party, ref, lead, ref->standing != STRANGER) &&
+                ref->standing != RIVAL)
+                break;
+    } else {
+        for (size_t i = 0; i < chooser->programs.count; i++)
+            try_module(inquiry, party, chooser->programs.items[i], lead, false);
+    }
+}
+
+static struct lead lead_from_map(const struct inquiry *inquiry, const struct raw_frame *frame)
+{
+    struct placer *placer = inquiry->placer;
+    const struct mapping *mapping =
+        processes_mapping_at(&placer->processes, frame->task, frame->number);
+    const struct module_claim *claim = mapping ? &mapping->load->claim : nullptr;
+    if (!claim || !(inquiry->is_evident || chooser_can_find(&placer->chooser, claim)))
+        return (struct lead){};
+    const struct module_ref *ref = choose(&placer->chooser, claim, 0);
+    uint64_t address = 0;
+    return ref->module && ref->standing != STRANGER && module_layout(ref->binary)->knows_offsets &&
+                   layout_address_of_offset(module_layout(ref->binary),
+                                            frame->number + mapping->shift, &address)
+               ? (struct lead){ref, .has_bias = true, .value = frame->number - address}
+               : (struct lead){};
+}
+
+static struct lead lead_for(const struct inquiry *inquiry, const struct raw_frame *frame)
+{
+    struct placer *placer = inquiry->placer;
+    const struct module_ref *program = chooser_program(&placer->chooser);
+    if (placer->chooser.named && !program) {
+        uint64_t address = frame->number;
+        const struct module_ref *ref = space_find(placer->chooser.named, &address);
+        return (struct lead){ref_module(ref) ? ref : nullptr, .has_bias = true,
+                             .value = frame->number - address};
+    }
+    if (program && placer->load_address.is_known &&
+        frame->number - placer->load_address.value <= program->high - program->low)
+        return (struct lead){program, .has_base = true, .value = placer->load_address.value};
+    const struct lead mapped = lead_from_map(inquiry, frame);
+    if (mapped.ref)
+        return mapped;
+    const bool is_named = frame->module.name.size && frame->module.kind == MODULE_FILE &&
+                          (inquiry->is_evident ||
+                           (!frame->is_bare && chooser_can_find(&placer->chooser, &frame->module)));
+    return (struct lead){.claim = is_named ? &frame->module : nullptr,
+                         .has_base = frame->base != 0,
+                         .value = frame->base};
+}
+
+static bool is_wanted(const struct placer *placer, const struct raw_frame *frame)
+{
+    const struct module_ref *program = chooser_program(&placer->chooser);
+    if (frame->is_bare || frame->module.build_id.size)
+        return frame->is_bare;
+    if (placer->chooser.named && !program)
+        return false;
+    /* What was taken for an address in the program may be from when it ran. */
+    return frame->kind == NUMBER_RUN_TIME ||
+           (frame->kind == NUMBER_ADDRESS && frame->module.kind == MODULE_UNNAMED &&
+            !ref_holds(program, frame->number));
+}
+
+static uint64_t hash_of(struct lead lead)
+{
+    return (uintptr_t)lead.ref + 3 * lead.value + (lead.claim ? text_hash(lead.claim->name) : 0);
+}
+
+static void follow_leads(const struct inquiry *inquiry)
+{
+    struct pair *members = ARENA_ARRAY(inquiry->scratch, struct pair, inquiry->count);
+    size_t count = 0;
+    for (size_t i = 0; i < inquiry->count; i++) {
+        struct finding *finding = &inquiry->findings[i];
+        if (!finding->is_wanted || finding->ref)
+            continue;
+        finding->lead = lead_for(inquiry, &inquiry->frames[i]);
+        members[count++] = (struct pair){hash_of(finding->lead), i};
+    }
+    sort_pairs(members, count, inquiry->scratch);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && members[end].key == members[first].key)
+            end++;
+        const struct lead lead = inquiry->findings[members[first].value].lead;
+        const struct party party = party_of(inquiry, members + first, end - first);
+        follow(inquiry, &party, lead);
+    }
+}
+
+/* A number that lands outside the code was let off, but is no frame there. */
+static void settle(struct raw_frame *frame, const struct finding *finding)
+{
+    const uint64_t address = frame->number - finding->fit.bias;
+    if (!finding->ref || finding->is_ambiguous ||
+        module_call_end(finding->ref->binary, address) == NOT_AFTER_CODE)
+        return;
+    frame->module.pinned = finding->ref;
+    frame->kind = NUMBER_ADDRESS;
+    frame->number = address;
+    if (frame->is_return == RETURN_UNKNOWN ||
+        (frame->is_return != RETURN_NO && finding->fit.is_less_one))
+        frame->is_return = finding->fit.is_less_one ? RETURN_LESS_ONE : RETURN_UNLESS_INTERRUPTED;
+}
+
+void run_time_locate(struct placer *placer, struct raw_frame *frames, size_t count, bool is_evident)
+{
+    struct arena *scratch = &placer->run_time_memory;
+    ARENA_SCOPE(scratch);
+    size_t first = 0;
+    while (first < count && !is_wanted(placer, &frames[first]))
+        first++;
+    if (first == count)
+        return;
+    struct inquiry inquiry = {placer, frames,     ARENA_ZEROS(scratch, struct finding, count),
+                              count,  is_evident, scratch};
+    for (size_t i = first; i < count; i++)
+        inquiry.findings[i].is_wanted = is_wanted(placer, &frames[i]);
+    follow_leads(&inquiry);
+
+    /* Once some of them fit, they are a trace, and the rest need not prove that again. */
+    for (size_t i = first; i < count && !inquiry.is_evident; i++)
+        inquiry.is_evident = inquiry.findings[i].ref;
+    if (inquiry.is_evident && !is_evident)
+        follow_leads(&inquiry);
+    for (size_t i = first; i < count; i++)
+        settle(&frames[i], &inquiry.findings[i]);
+}

@@ -1,0 +1,19 @@
+/* Holding a thread of another process still. It is sent no signal, so should we die meanwhile, the
+ * kernel lets it go on. */
+#pragma once
+
+#include "base/base.h"
+
+#include <sys/types.h>
+
+/* Zeroed, it is none. */
+struct tracee {
+    pid_t id;
+    int signal; /* One that it was about to get, and is still owed. */
+};
+
+/* Returns zero or an errno, which is ESRCH if the thread has ended. */
+int tracee_stop(struct tracee *tracee, pid_t id);
+void tracee_resume(const struct tracee *tracee);
+
+bool tracee_read(pid_t process, uint64_t address, uint64_t *word);
