@@ -108,7 +108,7 @@ for line in range(90000):
 }
 
 # bats test_tags=unsanitized
-@test "a conversation does not keep all of a large section, and more threads do not double a run's memory" {
+@test "a conversation does not keep all of a large section, nor does a run on many threads" {
     large_pair 100
     converse --jobs=2 -f -e packed
     for name in $(<names); do
@@ -116,7 +116,7 @@ for line in range(90000):
     done
     (($(awk '/RssAnon/ { print $2 }' "/proc/$pid/status") < 90 * 1024))
     ends_with 0
-    (($(peak addrsweep --jobs=32 -f -e packed --input=names) < 2 * $(peak addrsweep --jobs=2 -f -e packed --input=names)))
+    (($(peak addrsweep --jobs=32 -f -e packed --input=names) < 75))
 }
 
 threads_started() {

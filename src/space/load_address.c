@@ -11,6 +11,9 @@ enum {
     MAX_STRAYS = 3,
     /* The code at the entry point makes its call within so many bytes. */
     ENTRY_SIZE = 64,
+    FUNCTION_ALIGNMENT = 16,
+    /* Among more than so many numbers, there is room for several fits. */
+    NUMBERS_PER_TRY = 32,
     /* Without code, so many frames besides the entry point's must land in it. */
     MIN_COMPANY = 2,
 };
@@ -72,8 +75,10 @@ static bool weigh(const struct search *search, struct trial *trial, size_t index
     const bool is_excused =
         !suspect->is_return &&
         (!suspect->before || !ref_holds(search->query->ref, suspect->before - trial->fit.bias));
+    /* A table of pointers has the starts of functions, many of which do follow a call. */
+    const bool tells = is_call && (search->query->is_evident || address % FUNCTION_ALIGNMENT);
     /* Where either outcome will do, that is one more way for a chance fit to come about. */
-    trial->chance *= (is_call ? search->pass_rate : 1) * (is_excused ? 2 : 1);
+    trial->chance *= (tells ? search->pass_rate : 1) * (is_excused ? 2 : 1);
     if (is_call || is_excused)
         return true;
     if (trial->stray_count == MAX_STRAYS)
@@ -168,8 +173,9 @@ static void try_pages(const struct search *search, size_t steps, load_fit_vector
                     const uint64_t page = 64 * word + (uint64_t)__builtin_ctzll(bits);
                     const uint64_t bias =
                         address - address % CODE_PAGE - map->start - page * CODE_PAGE;
-                    if (try_load(search, (struct load_fit){bias, step, index, index}, fits, arena) <
-                        SURE_CHANCE)
+                    if (bias <= number &&
+                        try_load(search, (struct load_fit){bias, step, index, index}, fits, arena) <
+                            SURE_CHANCE)
                         next = MAX(next, fits->items[fits->count - 1].end);
                 }
             }
@@ -214,7 +220,8 @@ load_fit_vector load_address_find(struct placer *placer, const struct load_query
 {
     const struct module_ref *ref = query->ref;
     const size_t steps = query->suspects[0].is_return ? 1 : 2;
-    struct search search = {placer, query, module_call_map(ref->binary), .tries = (double)steps,
+    struct search search = {placer, query, module_call_map(ref->binary),
+                            .tries = (double)(steps * howmany(query->count, NUMBERS_PER_TRY)),
                             .entry = module_facts(ref->binary)->entry};
     load_fit_vector fits = {};
     if (!search.map) {

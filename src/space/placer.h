@@ -25,6 +25,7 @@ struct placer {
 
     struct maybe load_address; /* Of the program, in a log. */
     struct arena run_time_memory;
+    uint64_t idle_runs; /* Of bare numbers that were no trace. */
 
     /* For a list that names no module, under options that name none either. */
     struct space *a_out;

@@ -9,6 +9,9 @@
 static constexpr double MAX_CHANCE = 0.001;
 static constexpr double MAX_NAMED_CHANCE = 0.05;
 
+/* More numbers than this in a row, and nothing to say that they are a trace, are a table. */
+enum { MAX_UNMARKED = 128 };
+
 struct lead {
     const struct module_ref *ref;     /* If that is settled; */
     const struct module_claim *claim; /* else if a module is named. */
@@ -29,6 +32,7 @@ struct inquiry {
     struct finding *findings;
     size_t count;
     bool is_evident;
+    double caution; /* What the chances above are divided by. */
     struct arena *scratch;
 };
 
@@ -96,7 +100,8 @@ static bool try_module(const struct inquiry *inquiry, const struct party *party,
                                .bias = lead.value - (lead.has_base ? ref->low : 0),
                                .are_all_in = lead.claim && !is_located,
                                .is_evident = inquiry->is_evident && (is_located || !can_move),
-                               .max_chance = is_named ? MAX_NAMED_CHANCE : MAX_CHANCE};
+                               .max_chance =
+                                   (is_named ? MAX_NAMED_CHANCE : MAX_CHANCE) / inquiry->caution};
     if (is_named && query.is_evident)
         query.max_chance = INFINITY;
     if (record(inquiry, party, ref, load_address_find(inquiry->placer, &query, inquiry->scratch)))
@@ -158,9 +163,13 @@ static struct lead lead_for(const struct inquiry *inquiry, const struct raw_fram
     const struct lead mapped = lead_from_map(inquiry, frame);
     if (mapped.ref)
         return mapped;
-    const bool is_named = frame->module.name.size && frame->module.kind == MODULE_FILE &&
-                          (inquiry->is_evident ||
-                           (!frame->is_bare && chooser_can_find(&placer->chooser, &frame->module)));
+    /* The word beside a bare address may be no module at all. */
+    const struct text name = frame->module.name;
+    const bool is_likely = inquiry->is_evident && (!frame->is_bare || text_find(name, TEXT("/")) ||
+                                                   text_find(name, TEXT(".so")));
+    const bool is_named = name.size && frame->module.kind == MODULE_FILE &&
+                          (is_likely || ((inquiry->is_evident || !frame->is_bare) &&
+                                         chooser_can_find(&placer->chooser, &frame->module)));
     return (struct lead){.claim = is_named ? &frame->module : nullptr,
                          .has_base = frame->base != 0,
                          .value = frame->base};
@@ -227,10 +236,15 @@ void run_time_locate(struct placer *placer, struct raw_frame *frames, size_t cou
     size_t first = 0;
     while (first < count && !is_wanted(placer, &frames[first]))
         first++;
-    if (first == count)
+    if (first == count || (!is_evident && count > MAX_UNMARKED))
         return;
+    /* A hex dump has a run of numbers every few lines, and some would fit by chance. So each that
+     * has come to nothing makes it harder for the next, and the chances for all of them add up to
+     * little. */
+    const double caution = is_evident ? 1 : 1 + (double)placer->idle_runs;
     struct inquiry inquiry = {placer, frames,     ARENA_ZEROS(scratch, struct finding, count),
-                              count,  is_evident, scratch};
+                              count,  is_evident, caution,
+                              scratch};
     for (size_t i = first; i < count; i++)
         inquiry.findings[i].is_wanted = is_wanted(placer, &frames[i]);
     follow_leads(&inquiry);
@@ -238,6 +252,7 @@ void run_time_locate(struct placer *placer, struct raw_frame *frames, size_t cou
     /* Once some of them fit, they are a trace, and the rest need not prove that again. */
     for (size_t i = first; i < count && !inquiry.is_evident; i++)
         inquiry.is_evident = inquiry.findings[i].ref;
+    placer->idle_runs += !inquiry.is_evident && count > 1;
     if (inquiry.is_evident && !is_evident)
         follow_leads(&inquiry);
     for (size_t i = first; i < count; i++)

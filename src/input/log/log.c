@@ -156,8 +156,10 @@ static void take_parts(struct log_reader *log, struct log_line *at)
 {
     const struct line *line = at->line;
     const struct log_parts *digest = line->digest ? line->digest->record : nullptr;
+    const bool matters_anyway = log->in_backtrace || log->shape.count;
     if (line->kind != LINE_WHOLE ||
-        (line->digest && !digest && !log->in_backtrace && log->shape.count == 0))
+        !(matters_anyway || (line->digest ? digest != nullptr
+                                          : log_may_have_parts(log->reader.digester, line->text))))
         return;
     ARENA_SCOPE(&log->line_memory);
     const struct log_parts parts =

@@ -35,6 +35,11 @@ static struct log_part scan_part(struct digests *digests, struct crash_matches *
     return part;
 }
 
+bool log_may_have_parts(struct digester digester, struct text line)
+{
+    return crash_may_be_in(((const struct digests *)digester.context)->scanner, line);
+}
+
 struct log_parts log_parts_of(struct digester digester, struct text line, bool in_backtrace,
                               struct worker *worker, struct arena *arena)
 {
@@ -58,7 +63,10 @@ struct log_parts log_parts_of(struct digester digester, struct text line, bool i
 static bool digest_line(void *context, struct text line, union digest *digest,
                         struct worker *worker)
 {
-    struct arena *arena = &((struct digests *)context)->by_worker[worker->number].arena;
+    struct digests *digests = context;
+    if (!crash_may_be_in(digests->scanner, line))
+        return true;
+    struct arena *arena = &digests->by_worker[worker->number].arena;
     const struct arena_mark mark = arena_mark_of(arena);
     const struct log_parts parts =
         log_parts_of((struct digester){.context = context}, line, false, worker, arena);

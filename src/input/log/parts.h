@@ -22,6 +22,9 @@ struct log_parts {
  * outside a backtrace. The context is for the next two. */
 struct digester log_digester_create(const struct pool *pool);
 
+/* A quick test, which no line of interest outside a backtrace fails. */
+bool log_may_have_parts(struct digester digester, struct text line);
+
 /* The parts of LINE, in ARENA. IN_BACKTRACE is whether the lines before have announced one. */
 struct log_parts log_parts_of(struct digester digester, struct text line, bool in_backtrace,
                               struct worker *worker, struct arena *arena);

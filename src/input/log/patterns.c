@@ -186,4 +186,4 @@ const struct crash_format crash_formats[] = {
 // clang-format on
 
 const size_t crash_format_count = countof(crash_formats);
-static_assert(countof(crash_formats) <= 64, "a set of rows is one word");
+static_assert(countof(crash_formats) <= MAX_FORMATS);

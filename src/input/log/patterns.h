@@ -88,6 +88,8 @@ static inline bool crash_announces_backtrace(const struct crash_format *format)
     return format->meaning == TELLS_BACKTRACE || format->meaning == TELLS_SAMPLE;
 }
 
+enum { MAX_FORMATS = 56 };
+
 /* Their order means nothing: see scanner.h. */
 extern const struct crash_format crash_formats[];
 extern const size_t crash_format_count;

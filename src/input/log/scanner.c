@@ -27,6 +27,18 @@ struct crash_scanner {
     uint64_t rows_with[3][256];
 };
 
+/* Those of bare.h and unwrap.h, which come after the rows in a set. */
+static const struct clue other_clues[] = {{"0x", 2}, {"@ ", 2}, {"\033", 1}, {"\\", 1}, {"#0", 2}};
+static_assert(MAX_FORMATS + countof(other_clues) <= 64, "a set of rows is one word");
+
+static void add_clue(struct crash_scanner *scanner, struct clue clue, size_t row)
+{
+    for (size_t at = 0; at < countof(scanner->rows_with); at++)
+        for (size_t byte = 0; byte <= UINT8_MAX; byte++)
+            if (at >= clue.size || (uint8_t)clue.text[at] == tolower((int)byte))
+                scanner->rows_with[at][byte] |= 1ULL << row;
+}
+
 struct crash_scanner *crash_scanner_create(const struct crash_format *formats, size_t count)
 {
     struct crash_scanner *scanner =
@@ -37,12 +49,10 @@ struct crash_scanner *crash_scanner_create(const struct crash_format *formats, s
         scanner->notes |= (uint64_t)(format->meaning >= FIRST_NOTE) << row;
         scanner->in_backtrace |= (uint64_t)(format->condition == IN_BACKTRACE) << row;
         scanner->rows[row].clues = clues_of(format->pattern);
-        const struct clue clue = clues_best(&scanner->rows[row].clues);
-        for (size_t at = 0; at < countof(scanner->rows_with); at++)
-            for (size_t byte = 0; byte <= UINT8_MAX; byte++)
-                if (at >= clue.size || (uint8_t)clue.text[at] == tolower((int)byte))
-                    scanner->rows_with[at][byte] |= 1ULL << row;
+        add_clue(scanner, clues_best(&scanner->rows[row].clues), row);
     }
+    for (size_t i = 0; i < countof(other_clues); i++)
+        add_clue(scanner, other_clues[i], MAX_FORMATS + i);
     return scanner;
 }
 
@@ -135,6 +145,15 @@ static uint64_t likely_rows(const struct crash_scanner *scanner, struct text lin
     return with_one | with_two | with_three;
 }
 
+bool crash_may_be_in(const struct crash_scanner *scanner, struct text line)
+{
+    const uint64_t likely = likely_rows(scanner, line) & ~scanner->in_backtrace;
+    for (uint64_t rows = likely; rows && !(likely >> MAX_FORMATS); rows &= rows - 1)
+        if (clues_are_in(&scanner->rows[__builtin_ctzll(rows)].clues, line))
+            return true;
+    return likely >> MAX_FORMATS;
+}
+
 static uint64_t how_much_it_says(const struct crash_match *match)
 {
     uint64_t fields = match->fields[FIELD_NUMBER].size ? FIELD_COUNT : 0;
@@ -152,7 +171,7 @@ static int compare_places(const void *a, const void *b)
 void crash_scan(struct crash_scanner *scanner, struct text line, bool in_backtrace,
                 struct crash_matches *matches)
 {
-    const uint64_t likely = likely_rows(scanner, line);
+    const uint64_t likely = likely_rows(scanner, line) % (1ULL << MAX_FORMATS);
     auto const all = &matches->all;
     all->count = 0;
     matches->is_incomplete = false;

@@ -25,6 +25,10 @@ struct crash_matches {
     struct pcre2_real_match_context_8 *limits;
 };
 
+/* Whether a row may match LINE outside a backtrace, or it may have a bare address or something to
+ * unwrap. It takes one pass, and most lines have none of that. */
+bool crash_may_be_in(const struct crash_scanner *scanner, struct text line);
+
 /* Sets MATCHES to those of LINE. IN_BACKTRACE is whether the lines before it have announced one.
  * Any thread may call this. */
 void crash_scan(struct crash_scanner *scanner, struct text line, bool in_backtrace,
