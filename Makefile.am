@@ -11,7 +11,8 @@ noinst_LIBRARIES = libaddrsweep.a
 ARFLAGS = cr
 include src/sources.am
 
-dist_man_MANS = man/addrsweep.1 man/addrsweep-index.5 man/addrsweep-filters.7 man/addrsweep-dialects.7
+dist_man_MANS = man/addrsweep.1 man/addrsweep-index.5 man/addrsweep-filters.7 \
+	man/addrsweep-crashes.7 man/addrsweep-dialects.7
 dist_doc_DATA = README.md NEWS
 EXTRA_DIST = HACKING.md bootstrap completions
 

@@ -17,6 +17,7 @@
 
 /* A name or a path as the run prints it. It is worked out once, and kept with the original. */
 struct spelling {
+    _Atomic uint64_t gist; /* Of a name, once it is needed: see output/gist.h. */
     uint32_t size;
     bool is_mangled; /* It was to be demangled, and could not be. */
     char data[];

@@ -1,59 +1,36 @@
 #include "output/crash.h"
 
-#include "output/stem.h"
+#include "output/gist.h"
 
 #include <endian.h>
 
 /* Deeper than so many distinct functions, a stack makes no difference. */
 enum { MAX_NAMES = 64 };
 
+enum { SMALLEST_PAGE = 4 * KIB };
+
 /* One level of a frame. */
 struct step {
     const struct site *site;
-    struct text stem; /* Empty if it has no name. */
+    uint64_t gist;
     bool is_in_c_library;
 };
 
 typedef VECTOR(struct step) step_vector;
 
-/* Each is a stem without its leading underscores; or, with a star, the start of one. */
-static const char giving_up[] =
-    " abort raise gsignal pthread_kill* kill tgkill assert* restore_rt kernel_rt_sigreturn"
-    " libc_message* libc_fatal fortify_fail* chk_fail stack_chk_fail malloc_printerr"
-    " std::terminate std::__terminate std::__throw_* gnu_cxx::__verbose_terminate_handler"
-    " cxxabiv1::__terminate cxa_throw cxa_rethrow cxa_call_terminate clang_call_terminate"
-    " std::__glibcxx_assert_fail core::panicking::* std::panicking::* std::sys::backtrace::*"
-    " std::backtrace* std::process::abort rust_begin_unwind rustc::* rust_panic"
-    " core::option::unwrap_failed core::option::expect_failed core::result::unwrap_failed"
-    " sanitizer::* sanitizer_* asan::* asan_report_* ubsan::* ubsan_handle_* tsan::* msan::*"
-    " google::LogMessage* absl::log_internal::* runtime.throw runtime.gopanic"
-    " dump_stack* show_stack panic warn report_bug ";
-static const char starting_up[] =
-    " start libc_start_main* libc_start_call_main start_thread clone clone3 thread_start"
-    " start_context execute_native_thread_routine std::sys::backtrace::__rust_begin_short_backtrace"
-    " std::sys_common::backtrace::__rust_begin_short_backtrace runtime.main runtime.goexit"
-    " ret_from_fork* ";
-
-static bool is_listed(const char *list, struct text stem)
+static uint64_t level_gist(const struct printer *printer, const struct site *site,
+                           const struct answer *answer, const struct level *level)
 {
-    text_take(&stem, TEXT("__GI_"));
-    while (text_take(&stem, TEXT("_"))) {
-    }
-    const char key[] = {' ', stem.size ? stem.data[0] : '*', '\0'};
-    for (const char *at = list; (at = strstr(at, key)); at++) {
-        struct text word = {at + 1, strcspn(at + 1, " ")};
-        if (text_drop(&word, TEXT("*")) ? text_starts_with(stem, word) : text_equals(stem, word))
-            return true;
-    }
-    return false;
-}
-
-/* A function of the program's may be called `start` or `clone` too. */
-static bool is_starting_up(const struct step *step)
-{
-    const bool is_common_word =
-        text_equals(step->stem, TEXT("start")) || text_equals(step->stem, TEXT("clone"));
-    return is_listed(starting_up, step->stem) && (!is_common_word || step->is_in_c_library);
+    struct arena *scratch = &printer->worker->scratch;
+    struct name *name = level->frame || answer_names_function(answer)
+                            ? readable_level_name(printer, answer, level, NAME_AS_LINKER)
+                            : nullptr;
+    if (!name)
+        return gist_of(site->symbol, scratch);
+    struct spelling *spelling = (struct spelling *)(name->memo ?: spell_name(printer, name));
+    return spelling->gist
+               ?: (spelling->gist =
+                       gist_of((struct text){spelling->data, spelling->size}, scratch));
 }
 
 /* The frames before the first that was interrupted are a handler's. */
@@ -73,17 +50,13 @@ static bool add_steps(step_vector *steps, struct printer *printer, const struct 
     struct step step = {site, .is_in_c_library = site_is_in_c_library(printer->batch, site)};
     struct level level = level_first(&answer);
     do {
-        struct name *name = level.frame || answer_names_function(&answer)
-                                ? readable_level_name(printer, &answer, &level, NAME_AS_LINKER)
-                                : nullptr;
-        const struct spelling *spelling = name ? name->memo ?: spell_name(printer, name) : nullptr;
-        step.stem = stem_of(spelling ? (struct text){spelling->data, spelling->size} : site->symbol,
-                            &printer->worker->scratch);
-        if (is_starting_up(&step))
+        step.gist = level_gist(printer, site, &answer, &level);
+        if (step.gist &
+            (step.is_in_c_library ? GIST_STARTS_UP | GIST_STARTS_UP_IN_LIBC : GIST_STARTS_UP))
             return false;
         VECTOR_PUSH(&printer->worker->scratch, steps, step);
-    } while (!text_equals(step.stem, TEXT("main")) && level_next(&level));
-    return !text_equals(step.stem, TEXT("main"));
+    } while (!(step.gist & GIST_IS_MAIN) && level_next(&level));
+    return !(step.gist & GIST_IS_MAIN);
 }
 
 /* A frame without a name goes by its module. If none has one, they go by where they are in their
@@ -93,17 +66,17 @@ static uint64_t sign(const struct batch *batch, const struct step *first, const 
 {
     bool has_names = false;
     for (const struct step *step = first; step < end; step++)
-        has_names |= step->stem.size && !step->is_in_c_library;
+        has_names |= step->gist && !step->is_in_c_library;
     uint64_t parts[MAX_NAMES];
     size_t count = 0;
     for (const struct step *step = first; step < end && count < MAX_NAMES; step++) {
-        const struct text name = step->stem.size ? step->stem : text_basename(step->site->module);
-        if (has_names && (step->is_in_c_library || name.size == 0))
+        const struct text module = step->site->module;
+        if (has_names && (step->is_in_c_library || (!step->gist && module.size == 0)))
             continue;
-        const bool has_place = !has_names && step->stem.size == 0;
+        const uint64_t place =
+            has_names ? 0 : site_request(batch, step->site)->address % SMALLEST_PAGE;
         parts[count] =
-            htole64(text_hash(name) +
-                    (has_place ? site_request(batch, step->site)->address % (4 * KIB) : 0));
+            htole64(step->gist & ~(uint64_t)GIST_FLAGS ?: text_hash(text_basename(module)) + place);
         size_t same = 0;
         while (parts[same] != parts[count])
             same++;
@@ -149,6 +122,6 @@ struct crash crash_of(const struct printer *printer, size_t index)
     while (end - 1 > first && end[-1].is_in_c_library)
         end--;
     for (const struct step *step = first; step + 1 < end; step++)
-        first = is_listed(giving_up, step->stem) ? step + 1 : first;
+        first = step->gist & GIST_GIVES_UP ? step + 1 : first;
     return (struct crash){sign(batch, first, end), first_unresolved(batch, first, end, is_placed)};
 }

@@ -73,8 +73,12 @@ void print_frames(struct printer *printer, size_t index, bool with_addresses)
         }
         if (place_is_known(answer.location->place))
             print_levels(printer, &answer, out->count - start, TEXT("\n"));
-        else
+        else if (with_addresses || printer->request->ref || site->module.size || site->symbol.size)
             print_without_line(printer, site, &answer);
+        else {
+            printer->escape(out, site->address);
+            buffer_add_char(out, '\n');
+        }
     }
     if (stack->origin->problem) {
         BUFFER_ADD(out, "    (");

@@ -24,6 +24,7 @@ static const struct spelling *keep(const struct printer *printer, const struct b
     printer->escape(&escaped, raw->count ? buffer_text(raw) : TEXT("??"));
     struct spelling *spelling = arena_allocate(request_arena(printer->request, printer->worker),
                                                sizeof *spelling + escaped.count);
+    atomic_init(&spelling->gist, 0);
     spelling->size = (uint32_t)escaped.count;
     spelling->is_mangled = is_mangled;
     memcpy(spelling->data, escaped.items, escaped.count);

@@ -12,7 +12,7 @@
  *     printer     names, paths and places, each spelt once (with path, json_writer, prefetch)
  *     levels      frames as people read them
  *     excerpt     the source code around a place
- *     crash       the frames that count, and their signature (with stem)
+ *     crash       the frames that count, and their signature (with gist)
  *     profile     the summing of stacks */
 #pragma once
 

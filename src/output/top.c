@@ -1,7 +1,10 @@
 /* --format=top: each distinct crash once, the commonest first. */
+#include "base/console.h"
 #include "output/crash.h"
 #include "output/levels.h"
 #include "output/report.h"
+
+enum { WRITTEN_AT_ONCE = 256 * KIB };
 
 /* What print_stack leaves for the collector, before the text. */
 struct heading {
@@ -93,6 +96,10 @@ static void print_collected(struct printer *printer, void *state)
         buffer_add(out, entry->heading.is_thread ? TEXT(" thread") : TEXT(" trace"));
         buffer_add(out, entry->heading.weight > 1 ? TEXT("s") : TEXT(""));
         buffer_add(out, entry->text);
+        if (out->count >= WRITTEN_AT_ONCE) {
+            console_print(buffer_text(out));
+            out->count = 0;
+        }
     }
 }
 

@@ -5,6 +5,8 @@
  *       convert       the arithmetic for each kind of number, and by_symbol for a name
  *       sampled       perf's frames, on the evidence of their mapping; trial works out each number
  *       trace         a log's frames, which are judged together; fit holds each against the code
+ *       run_time      finds the modules of bare addresses first, and load_address where they were
+ *       threads       the stacks of a core dump or a process (with unwinder and tracee)
  *     choose        which file a module is
  *     processes     the mappings that the input has described, and the evidence on each
  *     space         what the options name: a file, or what `discover` finds in a core, a process

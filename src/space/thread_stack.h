@@ -13,7 +13,7 @@ struct thread_stack {
     const char *signal; /* "SIGSEGV", say, if that has killed the process here; else null. */
     VECTOR(struct thread_frame) frames;
     size_t
-        wild_call; /* So many frames come before the caller of one: see wild_call.h. Else zero. */
+        wild_call; /* If it has called through a bad pointer, the number of the caller; else 0. */
     const char *problem; /* Why they end early, or are not all there; else null. */
 };
 

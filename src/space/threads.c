@@ -6,7 +6,7 @@
 #include "module/module_set.h"
 #include "space/fit.h"
 #include "space/tracee.h"
-#include "space/wild_call.h"
+#include "space/unwinder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,6 +25,7 @@ struct unwinding {
     struct placer *placer;
     struct space *space;
     struct module_set *set;
+    struct unwinder *unwinder;
     struct arena *arena;
     thread_vector threads;
 };
@@ -62,7 +63,8 @@ static bool is_code(const struct unwinding *unwinding, uint64_t address)
 
 static bool is_wild_call(const struct unwinding *unwinding, Dwfl_Frame *state, uint64_t pc)
 {
-    uint64_t caller = is_code(unwinding, pc) ? 0 : wild_call_return_address(unwinding->set, state);
+    uint64_t caller =
+        is_code(unwinding, pc) ? 0 : unwinder_return_address(unwinding->unwinder, state);
     const struct module_ref *ref = caller ? space_find(unwinding->space, &caller) : nullptr;
     return ref_module(ref) && ref->machine == EM_X86_64 &&
            module_call_end(ref->binary, caller) == CALL_ENDS_HERE;
@@ -84,7 +86,23 @@ static int add_frame(Dwfl_Frame *state, void *context)
     if (!is_exact || stack->wild_call || !is_wild_call(unwinding, state, pc))
         return DWARF_CB_OK;
     stack->wild_call = stack->frames.count;
-    return wild_call_unwind(unwinding->set, state, add_frame, unwinding) ?: DWARF_CB_ABORT;
+    return unwinder_return(unwinding->unwinder, state, add_frame, unwinding) ?: DWARF_CB_ABORT;
+}
+
+static int take_over(Dwfl_Frame *state, void *context)
+{
+    const struct unwinding *unwinding = context;
+    Dwarf_Addr pc = 0;
+    return !dwfl_frame_pc(state, &pc, nullptr) ? -1
+           : unwinder_take_over(unwinding->unwinder, state, pc, add_frame, context) ?: DWARF_CB_ABORT;
+}
+
+/* On AArch64 only libdwfl's own reader knows which bits of a return address are its signature. */
+static frame_callback *first_callback(const struct module_set *set)
+{
+    GElf_Ehdr header;
+    return gelf_getehdr(set->core, &header) && header.e_machine != EM_AARCH64 ? take_over
+                                                                              : add_frame;
 }
 
 static int add_thread(Dwfl_Thread *thread, void *context)
@@ -101,7 +119,7 @@ static int add_thread(Dwfl_Thread *thread, void *context)
             keep(unwinding, string_format("it cannot be stopped: %s", strerror(error)));
         return DWARF_CB_OK;
     }
-    const int result = dwfl_thread_getframes(thread, add_frame, unwinding);
+    const int result = dwfl_thread_getframes(thread, first_callback(unwinding->set), unwinding);
     stack->problem =
         stack->frames.count == MAX_FRAMES ? "the rest is left out: the limit is 16,384 frames"
         : result < 0 ? keep(unwinding, string_format("the stack ends early: %s", dwfl_errmsg(-1)))
@@ -173,13 +191,14 @@ thread_vector threads_unwind(struct placer *placer, struct arena *arena)
 {
     struct space *space = placer->chooser.named;
     struct module_set *set = space_set(space);
-    struct unwinding unwinding = {placer, space, set, arena, {}};
+    struct unwinding unwinding = {placer, space, set, unwinder_create(set), arena, {}};
     set->owner = space;
     set->callbacks.find_debuginfo = offer_call_frames;
     if (set->core && dwfl_core_file_attach(set->handle, set->core) < 0)
         fatal("cannot read the threads of %s: %s", set->container.path, dwfl_errmsg(-1));
     if (dwfl_getthreads(set->handle, add_thread, &unwinding) != 0)
         message_error(placer->messages, "cannot list every thread: %s", dwfl_errmsg(-1));
+    unwinder_destroy(unwinding.unwinder);
 
     for (size_t i = 0; i < unwinding.threads.count; i++) {
         struct thread_stack *stack = &unwinding.threads.items[i];

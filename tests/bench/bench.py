@@ -16,8 +16,10 @@ import interfaces
 import peers
 import profiles
 import scale
+import triage
 
-PARTS = {"peers": peers, "cores": cores, "index": index, "interfaces": interfaces, "scale": scale, "profiles": profiles, "churn": churn}
+PARTS = {"peers": peers, "cores": cores, "index": index, "interfaces": interfaces, "scale": scale, "profiles": profiles,
+         "triage": triage, "churn": churn}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("program", type=Path)

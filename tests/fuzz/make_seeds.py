@@ -69,6 +69,7 @@ symbols = subprocess.check_output(["nm", "-S", cases / "crash"], text=True)
 at, size = (int(field, 16) for field in re.search(r"(\w+) (\w+) T writer", symbols).groups())
 build_id = re.search(r"ID: (\w+)", subprocess.check_output(["readelf", "-n", cases / "crash"], text=True))[1]
 pc = 0x55da402b0000 + at
+returns = [int(site, 16) for site in re.findall(r"call .*\n *(\w+):", subprocess.check_output(["objdump", "-d", cases / "crash"], text=True))]
 TEXTS = {
     "syntax": [f"{at:#x}, {at:x}\r\n# note\n", f"writer+4\nmain-0x1\nwriter+0x1/{size:#x}\n(.text)+8\n",
                f'"app" {at:x}\n/app main\nBUILDID:{build_id} {at:x}\n',
@@ -82,6 +83,12 @@ TEXTS = {
               f"Module app with build-id {build_id}\nExecutable: /app\n#1  {pc:#x} f (app + {at:#x})#012#2  {pc:#x} - 1 f - app\n [{build_id}]@0x1000+{at:#x}\n",
               f"Not tainted 6.1.0 #1\nRIP: 0010:writer+0x1/{size:#x} [app {build_id}]\n main+0x1/0x2 (P)\na[7]: segfault at 0 ip {pc:x} sp 1 error 4 in app[{at:x},55da402b1000+1000]\n",
               f"Backtrace: {at:#x} /app+{at:#x} (BuildId: {build_id})\n  {at:#x}\na[7]: segfault at 0 ip {pc:x} sp 1 error 4 in app[55da402b1000+1000]\n",
+              *(layout.replace("TRACE", "".join(f"{line}{ending}" for line in lines)) for layout, ending in (("TRACE", "\n"), ('{"s":"TRACE"}', "\\n"))
+                for lines in ([f"PC: @ {pc:#x}", *(f"\033[1m @ {pc - at + site:#x} (in app)" for site in returns)],
+                              [f"{number}: {pc - at + site:#x} - f" for number, site in enumerate(returns)],
+                              ["55da402b1000-55da402b2000 r-xp 00001000 08:01 7 /app", " ".join(hex(pc - at + site) for site in returns)])),
+              f"Native frames: (J=\nC  [app+{at:#x}]\nj  x\n\n 0  app + {at:#x}\n@[\n writer+1\n]: 5\nSUMMARY: A: x (/app+{at:#x})\n",
+              f'{{"b":"55DA402B0000","elfType":3,"buildId":"{build_id}"}}\n"frame":{{"a":"{pc:X}","b":"55DA402B0000"\nBinary file "/app", at +{at:#x} [{pc:#x}]\n',
               "{{{reset}}}\n{{{module:0:app:elf:%s}}}\n{{{mmap:0x55da402b1000:0x1000:load:0:rx:0x1000}}}\n{{{bt:0:%#x:ra}}}\n" % (build_id, pc)],
 }
 for harness, texts in TEXTS.items():

@@ -20,6 +20,8 @@ static const struct {
     {"perf", "addrsweep --perf --format=folded -e app"},
     {"crash", "addrsweep --annotate"},
     {"crash", "addrsweep --annotate -e app"},
+    {"crash", "addrsweep --annotate --format=json --context=1 -e app"},
+    {"crash", "addrsweep --annotate --format=top --strict --load-address=0x55da402b0000 -e app"},
 };
 
 static struct session *sessions[countof(commands)];

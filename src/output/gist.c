@@ -1,4 +1,4 @@
-#include "output/stem.h"
+#include "output/gist.h"
 
 enum { RUST_HASH_SIZE = sizeof "::h0123456789abcdef" - 1 };
 
@@ -28,7 +28,7 @@ static void skip_brackets(struct text *rest)
     } while (depth && rest->size);
 }
 
-struct text stem_of(struct text name, struct arena *arena)
+static struct text stem_of(struct text name, struct arena *arena)
 {
     char *const stem = arena_allocate(arena, name.size), *end = stem;
     for (struct text rest = name; rest.size && !is_suffix(rest);) {
@@ -58,4 +58,51 @@ struct text stem_of(struct text name, struct arena *arena)
         end = mempcpy(end, start, (size_t)(rest.data - start));
     }
     return text_between(stem, end);
+}
+
+/* Each is a stem without its leading underscores; or, with a star, the start of one. */
+static const char giving_up[] =
+    " abort raise gsignal pthread_kill* kill tgkill assert* restore_rt kernel_rt_sigreturn"
+    " libc_message* libc_fatal fortify_fail* chk_fail stack_chk_fail malloc_printerr"
+    " std::terminate std::__terminate std::__throw_* gnu_cxx::__verbose_terminate_handler"
+    " cxxabiv1::__terminate cxa_throw cxa_rethrow cxa_call_terminate clang_call_terminate"
+    " std::__glibcxx_assert_fail core::panicking::* std::panicking::* std::sys::backtrace::*"
+    " std::backtrace* std::process::abort rust_begin_unwind rustc::* rust_panic"
+    " core::option::unwrap_failed core::option::expect_failed core::result::unwrap_failed"
+    " sanitizer::* sanitizer_* asan::* asan_report_* ubsan::* ubsan_handle_* tsan::* msan::*"
+    " google::LogMessage* absl::log_internal::* runtime.throw runtime.gopanic"
+    " dump_stack* show_stack panic warn report_bug ";
+static const char starting_up[] =
+    " start libc_start_main* libc_start_call_main start_thread clone clone3 thread_start"
+    " start_context execute_native_thread_routine std::sys::backtrace::__rust_begin_short_backtrace"
+    " std::sys_common::backtrace::__rust_begin_short_backtrace runtime.main runtime.goexit"
+    " ret_from_fork* ";
+
+static bool is_listed(const char *list, struct text stem)
+{
+    text_take(&stem, TEXT("__GI_"));
+    while (text_take(&stem, TEXT("_"))) {
+    }
+    const char key[] = {' ', stem.size ? stem.data[0] : '*', '\0'};
+    for (const char *at = list; (at = strstr(at, key)); at++) {
+        struct text word = {at + 1, strcspn(at + 1, " ")};
+        if (text_drop(&word, TEXT("*")) ? text_starts_with(stem, word) : text_equals(stem, word))
+            return true;
+    }
+    return false;
+}
+
+uint64_t gist_of(struct text name, struct arena *scratch)
+{
+    ARENA_SCOPE(scratch);
+    const struct text stem = stem_of(name, scratch);
+    if (stem.size == 0)
+        return 0;
+    const bool is_common = text_equals(stem, TEXT("start")) || text_equals(stem, TEXT("clone"));
+    return (text_hash(stem) & ~(uint64_t)GIST_FLAGS) | GIST_IS_NAME |
+           (text_equals(stem, TEXT("main")) ? GIST_IS_MAIN : 0U) |
+           (is_listed(giving_up, stem) ? GIST_GIVES_UP : 0U) |
+           (is_common                      ? GIST_STARTS_UP_IN_LIBC
+            : is_listed(starting_up, stem) ? GIST_STARTS_UP
+                                           : 0U);
 }
