@@ -33,7 +33,7 @@ options_in() {
 @test "the parser, --help, the manual and the completions have the same options" {
     parser=$top/src/cli/own_options.c
     {
-        sed -nE 's/^ *\{"([a-z-]+)", .*/--\1/p' "$parser"
+        sed -nE 's/^ *\{"([a-z-]+)", \w+_argument.*/--\1/p' "$parser"
         sed -nE 's/.*short_options\[\] = "(.*)";/\1/p' "$parser" | grep -o '[a-zA-Z]' | sed 's/^/-/'
     } | sort >wanted
     (($(wc -l <wanted) > 50))
