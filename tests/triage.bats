@@ -80,6 +80,16 @@ C
     same "$output" "addrsweep: the input has no stack trace"
 }
 
+@test "a frame that the kernel doubts is shown as such, and counts for nothing" {
+    prepare
+    caller=main+$(hex "after - $(address_of "$file" main)")/$(size_of "$file" main)
+    printf '%s\n' " ? dump+0x4/$(size_of "$file" dump)" " $caller" "" " $caller" >log
+    run -0 addrsweep --annotate --format=top -s -e "$file" <log
+    has "${lines[0]}" "2 traces"
+    has "${lines[1]}" "#0  ? dump at"
+    same "$(addrsweep --annotate --format=folded -e "$file" <log)" "main;relay 2"
+}
+
 @test "what follows a cut in a long trace has no weight" {
     prepare
     { echo "#0 0x1 ($file+$fault)" && seq -f "#%g 0x1 ($file+$before)" 1500; } >log

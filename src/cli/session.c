@@ -75,6 +75,7 @@ static void end_batch(struct session *session, bool is_last)
         session->reader->end(session->reader, batch);
     end_any_rehearsal(session);
     batch_resolve(batch);
+    end_any_rehearsal(session);
     writer_print(&session->writer, batch);
     end_any_rehearsal(session);
     tally_add(&session->tally, batch);
@@ -125,7 +126,7 @@ void session_read(struct session *session, const char *path, bool is_last)
         const double held_until = reader->deadline ? reader->deadline(reader) : INFINITY;
         const double idle_until = catalog_deadline(&session->catalog);
         lines_fill(lines, MIN(held_until, idle_until));
-        const char *kind = reader->needs_text ? lines_binary_kind(lines) : nullptr;
+        const char *kind = reader->needs_text ? lines_refuse_binary(lines) : nullptr;
         if (kind)
             message_error(&session->messages, "%s: is %s", lines->source, kind);
         begin_batch(session);
@@ -188,7 +189,9 @@ struct session *session_create(const struct options *options)
     messages_init(messages, is_asked || options->explains || isatty(STDERR_FILENO));
     struct worker *worker = pool_create(options->jobs);
     struct finder finder = options_finder(options, messages, worker);
-    finder.rehearsal = (struct rehearsal){fork_rehearsal, session};
+    /* A child would stop the same threads, and read on in the same list of them. */
+    if (!options->space.is_unwound || options->space.kind != SPACE_PROCESS)
+        finder.rehearsal = (struct rehearsal){fork_rehearsal, session};
     catalog_init(&session->catalog, &finder, worker);
     placer_init(&session->placer, &session->catalog, options->space.preferred);
     if (options->has_space)

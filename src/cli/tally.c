@@ -81,6 +81,8 @@ void tally_judge_traces(struct tally *tally, const struct printer *printer)
 {
     const struct batch *batch = printer->batch;
     for (size_t i = 0; i < batch->stacks.all.count; i++) {
+        if (batch->stacks.all.items[i].weight == 0)
+            continue;
         const struct stack_origin *origin = batch->stacks.all.items[i].origin;
         const struct site *site = crash_of(printer, i).unresolved;
         tally->traces++;

@@ -82,7 +82,7 @@ static int ask(struct finder *finder, enum artifact artifact, const struct build
         !wishes_find_fetched(wishes, artifact, id))
         rehearse(downloader, finder->rehearsal);
     struct wish *wish = wishes ? wishes_find_fetched(wishes, artifact, id) : nullptr;
-    if (downloader->is_rehearsal && !wish)
+    if (downloader->is_rehearsal && wishes && !wish)
         wishes_add(wishes, artifact, id);
     if (downloader->is_rehearsal && (!wish || !downloader->client))
         return -ENOENT;

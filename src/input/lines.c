@@ -138,7 +138,7 @@ void lines_fill(struct lines *lines, double deadline)
         fatal("%s: is in UTF-16; convert it with iconv -f UTF-16 -t UTF-8", lines->source);
 }
 
-const char *lines_binary_kind(const struct lines *lines)
+const char *lines_refuse_binary(struct lines *lines)
 {
     static const char *const kinds[][2] = {
         {"\x1f\x8b", "compressed; pipe it through zcat"},
@@ -154,9 +154,12 @@ const char *lines_binary_kind(const struct lines *lines)
     if (lines->line_count)
         return nullptr;
     struct text start = lines->splitter.unread;
-    for (size_t i = 0; i < countof(kinds); i++)
-        if (text_starts_with(start, text_of(kinds[i][0])))
+    for (size_t i = 0; i < countof(kinds); i++) {
+        if (text_starts_with(start, text_of(kinds[i][0]))) {
+            lines->splitter = splitter_of((struct text){lines->memory, 0}, true);
             return kinds[i][1];
+        }
+    }
     /* A log that was cut short while it was open starts with zeros. */
     while (text_take(&start, TEXT("\0"))) {
     }

@@ -58,9 +58,9 @@ void lines_open(struct lines *lines, const char *path);
  * clock_seconds, which may be infinite, and then the batch has no lines. */
 void lines_fill(struct lines *lines, double deadline);
 
-/* Once the first batch has been started: if the input is no text, what it is and what to do about
- * that. Else null. */
-const char *lines_binary_kind(const struct lines *lines);
+/* Once a batch has been started: if the input is no text, what it is and what to do about that; and
+ * if it is of a kind that we know, it is then at its end. Else null. */
+const char *lines_refuse_binary(struct lines *lines);
 
 /* Takes the next line of the batch, if one has arrived. */
 bool lines_next(struct lines *lines, struct line *line);

@@ -45,7 +45,7 @@ struct module_set {
     /* For unwinding. */
     Elf *core; /* Null unless it is of one. */
     pid_t process;
-    struct space *owner;
+    struct unwinding *unwinding; /* While that is under way. */
 };
 
 /* An empty set, for the caller to report modules to. FIND_FILE is one of libdwfl's ways to find

@@ -3,6 +3,7 @@
 #include "output/gist.h"
 
 #include <endian.h>
+#include <sys/param.h>
 
 /* Deeper than so many distinct functions, a stack makes no difference. */
 enum { MAX_NAMES = 64 };
@@ -14,6 +15,7 @@ struct step {
     const struct site *site;
     uint64_t gist;
     bool is_in_c_library;
+    bool is_given; /* The input has its line already. */
 };
 
 typedef VECTOR(struct step) step_vector;
@@ -43,16 +45,19 @@ static size_t past_handler(const struct stacks *stacks, size_t first, size_t end
 }
 
 /* Returns false if it has come to the last that counts. */
-static bool add_steps(step_vector *steps, struct printer *printer, const struct site *site)
+static bool add_steps(step_vector *steps, struct printer *printer, struct stack_frame frame)
 {
+    const struct site *site = frame.site;
     const struct request *request = site_request(printer->batch, site);
     const struct answer answer = printer_answer(printer, request);
-    struct step step = {site, .is_in_c_library = site_is_in_c_library(printer->batch, site)};
+    struct step step = {site, .is_in_c_library = site_is_in_c_library(printer->batch, site),
+                        frame.role == FRAME_EXPANDED};
     struct level level = level_first(&answer);
     do {
         step.gist = level_gist(printer, site, &answer, &level);
-        if (step.gist &
-            (step.is_in_c_library ? GIST_STARTS_UP | GIST_STARTS_UP_IN_LIBC : GIST_STARTS_UP))
+        if (steps->count &&
+            step.gist &
+                (step.is_in_c_library ? GIST_STARTS_UP | GIST_STARTS_UP_IN_LIBC : GIST_STARTS_UP))
             return false;
         VECTOR_PUSH(&printer->worker->scratch, steps, step);
     } while (!(step.gist & GIST_IS_MAIN) && level_next(&level));
@@ -68,7 +73,10 @@ static uint64_t sign(const struct batch *batch, const struct step *first, const 
     for (const struct step *step = first; step < end; step++)
         has_names |= step->gist && !step->is_in_c_library;
     uint64_t parts[MAX_NAMES];
+    bool recurs[MAX_NAMES] = {};
     size_t count = 0;
+    while (has_names && !end[-1].gist)
+        end--;
     for (const struct step *step = first; step < end && count < MAX_NAMES; step++) {
         const struct text module = step->site->module;
         if (has_names && (step->is_in_c_library || (!step->gist && module.size == 0)))
@@ -80,7 +88,16 @@ static uint64_t sign(const struct batch *batch, const struct step *first, const 
         size_t same = 0;
         while (parts[same] != parts[count])
             same++;
-        count += same == count; /* So that the depth of a recursion makes no difference. */
+        recurs[same] |= same < count;
+        count += same == count;
+    }
+    /* Neither the depth of a recursion makes a difference, nor where in its cycle it ended. */
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = i + 1; recurs[i] && j < count; j++) {
+            const uint64_t least = recurs[j] ? MIN(parts[i], parts[j]) : parts[i];
+            parts[j] ^= parts[i] ^ least;
+            parts[i] = least;
+        }
     }
     return text_hash((struct text){(const char *)parts, count * sizeof *parts});
 }
@@ -92,7 +109,8 @@ static const struct site *first_unresolved(const struct batch *batch, const stru
 {
     for (const struct step *step = first; step < end; step++) {
         const struct request *request = site_request(batch, step->site);
-        if (request_miss(batch, request) != MISS_NONE && (request->ref || !is_placed))
+        if (request_miss(batch, request) != MISS_NONE && (request->ref || !is_placed) &&
+            !step->is_given)
             return step->site;
     }
     return nullptr;
@@ -113,7 +131,7 @@ struct crash crash_of(const struct printer *printer, size_t index)
     step_vector steps = {};
     for (size_t i = past_handler(stacks, top, bottom); i < bottom; i++)
         if (stacks->frames.items[i].role != FRAME_DOUBTFUL &&
-            !add_steps(&steps, &own, stacks->frames.items[i].site))
+            !add_steps(&steps, &own, stacks->frames.items[i]))
             break;
     if (steps.count == 0)
         return (struct crash){};

@@ -103,7 +103,7 @@ struct excerpt excerpt_around(const struct printer *printer, struct place place)
 
 void excerpt_add_line(struct buffer *out, struct text line)
 {
-    for (const char *tab; (tab = text_find(line, TEXT("\t"))); buffer_add_char(out, '\t'))
+    for (; text_find(line, TEXT("\t")); buffer_add_char(out, '\t'))
         buffer_add_printable(out, text_take_field(&line, '\t'));
     buffer_add_printable(out, line);
 }

@@ -14,6 +14,14 @@ static bool is_suffix(struct text rest)
             text_to_hex(text_after(rest, 3), &(uint64_t){}));
 }
 
+static bool take_word(struct text *rest, struct text word)
+{
+    struct text after = *rest;
+    return text_take(&after, word) &&
+           (after.size == 0 || after.data[0] == ' ' || after.data[0] == ':') &&
+           text_take(rest, word);
+}
+
 /* Takes all up to the bracket that closes the one at the front. */
 static void skip_brackets(struct text *rest)
 {
@@ -46,8 +54,8 @@ static struct text stem_of(struct text name, struct arena *arena)
                 continue;
         } else if (character == ' ') {
             rest = text_after(rest, 1);
-            const bool is_qualifier = text_take(&rest, TEXT("const")) ||
-                                      text_take(&rest, TEXT("volatile")) ||
+            const bool is_qualifier = take_word(&rest, TEXT("const")) ||
+                                      take_word(&rest, TEXT("volatile")) ||
                                       text_take(&rest, TEXT("&&")) || text_take(&rest, TEXT("&"));
             if (!is_qualifier && !text_starts_with(rest, TEXT("[")))
                 end = stem; /* That was the return type. */
@@ -55,14 +63,17 @@ static struct text stem_of(struct text name, struct arena *arena)
         } else {
             rest = text_after(rest, 1);
         }
-        end = mempcpy(end, start, (size_t)(rest.data - start));
+        /* A report may have put a backslash before a quote. */
+        for (; start < rest.data; start++)
+            if (*start != '\\')
+                *end++ = *start;
     }
     return text_between(stem, end);
 }
 
 /* Each is a stem without its leading underscores; or, with a star, the start of one. */
 static const char giving_up[] =
-    " abort raise gsignal pthread_kill* kill tgkill assert* restore_rt kernel_rt_sigreturn"
+    " abort raise gsignal pthread_kill* tgkill assert_fail* restore_rt kernel_rt_sigreturn"
     " libc_message* libc_fatal fortify_fail* chk_fail stack_chk_fail malloc_printerr"
     " std::terminate std::__terminate std::__throw_* gnu_cxx::__verbose_terminate_handler"
     " cxxabiv1::__terminate cxa_throw cxa_rethrow cxa_call_terminate clang_call_terminate"
@@ -71,9 +82,9 @@ static const char giving_up[] =
     " core::option::unwrap_failed core::option::expect_failed core::result::unwrap_failed"
     " sanitizer::* sanitizer_* asan::* asan_report_* ubsan::* ubsan_handle_* tsan::* msan::*"
     " google::LogMessage* absl::log_internal::* runtime.throw runtime.gopanic"
-    " dump_stack* show_stack panic warn report_bug ";
+    " dump_stack* show_stack panic report_bug ";
 static const char starting_up[] =
-    " start libc_start_main* libc_start_call_main start_thread clone clone3 thread_start"
+    " start libc_start_main* libc_start_call_main start_thread clone clone3"
     " start_context execute_native_thread_routine std::sys::backtrace::__rust_begin_short_backtrace"
     " std::sys_common::backtrace::__rust_begin_short_backtrace runtime.main runtime.goexit"
     " ret_from_fork* ";

@@ -67,6 +67,8 @@ void print_frames(struct printer *printer, size_t index, bool with_addresses)
         buffer_add_char(out, '#');
         buffer_add_decimal(out, i - stack->first_frame);
         buffer_add_blanks(out, INDEX_WIDTH - MIN(out->count - start, INDEX_WIDTH - 1));
+        if (stacks->frames.items[i].role == FRAME_DOUBTFUL)
+            BUFFER_ADD(out, "? ");
         if (with_addresses) {
             printer->escape(out, site->address);
             buffer_add_char(out, ' ');

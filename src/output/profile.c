@@ -174,7 +174,8 @@ void profile_add(struct profile *profile, struct printer *printer)
     for (size_t i = 0; i <= stacks->all.count; i++) {
         const struct stack *stack = i < stacks->all.count ? &stacks->all.items[i] : nullptr;
         for (; next_frame < (stack ? stack->first_frame : stacks->frames.count); next_frame++)
-            if (stacks->frames.items[next_frame].role != FRAME_REPEATED)
+            if (stacks->frames.items[next_frame].role != FRAME_REPEATED &&
+                stacks->frames.items[next_frame].role != FRAME_DOUBTFUL)
                 add_frame(profile, printer, stacks->frames.items[next_frame], expansions, scratch);
         if (stack)
             open_stack(profile, printer, stack);

@@ -4,6 +4,7 @@
 #include "elf/unpack.h"
 #include "find/installed.h"
 #include "find/sysroot.h"
+#include "space/tracee.h"
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
@@ -52,6 +53,7 @@ struct module_set *discover_process(struct finder *finder, const char *id, bool 
     uint64_t pid = 0;
     if (!text_take_digits(&digits, 10, &pid) || digits.size || pid > INT_MAX)
         fatal_usage("'%s' is not a process ID", id);
+    pid = (uint64_t)tracee_find_living((pid_t)pid);
     struct module_set *set = module_set_begin(finder, dwfl_linux_proc_find_elf, nullptr);
     const int result = dwfl_linux_proc_report(set->handle, (pid_t)pid);
     /* This lets libdwfl read the vDSO and deleted files from the process's memory. */

@@ -103,9 +103,30 @@ static bool explains_strays(const struct search *search, const struct trial *tri
     return true;
 }
 
+/* A symbol table, or another of pointers to functions. */
+static bool is_table(const struct search *search, const struct load_fit *fit)
+{
+    const struct module_ref *ref = search->query->ref;
+    size_t starts = 0;
+    for (size_t i = fit->first; i < fit->end && module_prepare(ref->module); i++) {
+        const uint64_t address = search->query->suspects[i].number - fit->bias;
+        const struct symbol *symbol = fit_symbol_at(search->placer, ref, address);
+        starts += symbol && symbol->address == address;
+    }
+    return starts > 1;
+}
+
 static bool lands(const struct load_query *query, const struct load_fit *fit, size_t index)
 {
     return ref_holds(query->ref, query->suspects[index].number - fit->bias);
+}
+
+static size_t first_to_land(const struct load_query *query, uint64_t bias)
+{
+    size_t index = 0;
+    while (index < query->count && !lands(query, &(struct load_fit){.bias = bias}, index))
+        index++;
+    return index;
 }
 
 /* Goes out from the suspect at the fit's `first`, so that most wrong loads are soon done with. */
@@ -125,7 +146,8 @@ static bool passes(const struct search *search, struct trial *trial)
     /* A frame at the entry point leaves only one page to try. */
     const double pages = query->has_bias ? 1 : (double)search->map->page_count;
     trial->chance *= search->tries * (trial->reaches_entry ? search->pass_rate : pages);
-    return trial->chance <= query->max_chance && explains_strays(search, trial);
+    return trial->chance <= query->max_chance && explains_strays(search, trial) &&
+           (query->is_evident || !is_table(search, fit));
 }
 
 /* Returns the chance of a fit that is new, and else 1. */
@@ -187,9 +209,7 @@ static void try_pages(const struct search *search, size_t steps, load_fit_vector
 static void try_blindly(const struct load_query *query, uint64_t bias, size_t least,
                         load_fit_vector *fits, struct arena *arena)
 {
-    struct load_fit fit = {bias, .first = 0};
-    while (fit.first < query->count && !lands(query, &fit, fit.first))
-        fit.first++;
+    struct load_fit fit = {bias, .first = first_to_land(query, bias)};
     for (fit.end = fit.first; fit.end < query->count && lands(query, &fit, fit.end); fit.end++)
         if (!layout_has_code_at(module_layout(query->ref->module),
                                 query->suspects[fit.end].number - bias))
@@ -237,9 +257,7 @@ load_fit_vector load_address_find(struct placer *placer, const struct load_query
         try_pages(&search, steps, &fits, arena);
         return fits;
     }
-    struct load_fit fit = {query->bias, .first = 0};
-    while (fit.first < query->count && !lands(query, &fit, fit.first))
-        fit.first++;
+    const struct load_fit fit = {query->bias, .first = first_to_land(query, query->bias)};
     /* Both ways may pass, if no evidence is asked for. */
     double best = INFINITY;
     for (size_t step = 0; fit.first < query->count && step < steps; step++) {

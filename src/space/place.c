@@ -44,7 +44,7 @@ struct placement place_any(struct placer *placer, const struct raw_frame *frame)
 void place_trace(struct placer *placer, struct raw_frame *frames, size_t count,
                  struct trace_state state, struct placement *placements)
 {
-    run_time_locate(placer, frames, count, state.is_evident);
+    run_time_locate(placer, frames, count, state);
     trace_place(placer, frames, count, state, placements);
 }
 

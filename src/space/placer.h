@@ -22,6 +22,8 @@ struct placer {
     /* What a trace that has been cut has shown so far. */
     struct mappings trace_evidence;
     enum interruption interruption_at_cut;
+    struct maybe load_at_cut;      /* The bias of its bare addresses, */
+    struct file_stamp file_at_cut; /* in this. */
 
     struct maybe load_address; /* Of the program, in a log. */
     struct arena run_time_memory;

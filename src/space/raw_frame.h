@@ -49,6 +49,7 @@ enum number_kind {
     NUMBER_MAPPED,
     /* One of perf's, which may be several of the above: see trial.h. */
     NUMBER_SAMPLED,
+    NUMBER_NONE, /* In a trace, a frame that has only a name. */
 };
 
 enum frame_return {

@@ -12,6 +12,9 @@ static constexpr double MAX_NAMED_CHANCE = 0.05;
 /* More numbers than this in a row, and nothing to say that they are a trace, are a table. */
 enum { MAX_UNMARKED = 128 };
 
+/* Its candidates are the files that the options name, each with any others of its build ID. */
+static const struct module_claim any_program = {BY_LOG, .kind = MODULE_UNNAMED};
+
 struct lead {
     const struct module_ref *ref;     /* If that is settled; */
     const struct module_claim *claim; /* else if a module is named. */
@@ -43,6 +46,7 @@ struct party {
     struct suspect *suspects;
     size_t *starts; /* For each suspect, its first member; and then the count. */
     size_t suspect_count;
+    bool has_bare;
 };
 
 static struct party party_of(const struct inquiry *inquiry, struct pair *members, size_t count)
@@ -50,8 +54,12 @@ static struct party party_of(const struct inquiry *inquiry, struct pair *members
     for (size_t i = 0; i < count; i++)
         members[i].key = inquiry->frames[members[i].value].number;
     sort_pairs(members, count, inquiry->scratch);
-    struct party party = {members, count, ARENA_ARRAY(inquiry->scratch, struct suspect, count),
-                          ARENA_ARRAY(inquiry->scratch, size_t, count + 1), 0};
+    struct party party = {members,
+                          count,
+                          ARENA_ARRAY(inquiry->scratch, struct suspect, count),
+                          ARENA_ARRAY(inquiry->scratch, size_t, count + 1),
+                          0,
+                          false};
     for (size_t i = 0; i < count; i++) {
         const struct raw_frame *frame = &inquiry->frames[members[i].value];
         if (i == 0 || members[i].key != members[i - 1].key) {
@@ -61,6 +69,7 @@ static struct party party_of(const struct inquiry *inquiry, struct pair *members
                 (struct suspect){frame->number, is_first ? 0 : frame[-1].number,
                                  .is_return = frame->is_return == RETURN_YES};
         }
+        party.has_bare |= frame->is_bare;
         party.suspects[party.suspect_count - 1].is_exact |= frame->is_return == RETURN_NO;
     }
     party.starts[party.suspect_count] = count;
@@ -99,7 +108,8 @@ static bool try_module(const struct inquiry *inquiry, const struct party *party,
                                .has_bias = true,
                                .bias = lead.value - (lead.has_base ? ref->low : 0),
                                .are_all_in = lead.claim && !is_located,
-                               .is_evident = inquiry->is_evident && (is_located || !can_move),
+                               .is_evident = is_located ? inquiry->is_evident || !party->has_bare
+                                                        : inquiry->is_evident && !can_move,
                                .max_chance =
                                    (is_named ? MAX_NAMED_CHANCE : MAX_CHANCE) / inquiry->caution};
     if (is_named && query.is_evident)
@@ -116,17 +126,18 @@ static bool try_module(const struct inquiry *inquiry, const struct party *party,
 static void follow(const struct inquiry *inquiry, const struct party *party, struct lead lead)
 {
     struct chooser *chooser = &inquiry->placer->chooser;
+    const struct module_ref *ref = nullptr;
     if (lead.ref) {
         try_module(inquiry, party, lead.ref, lead, true);
     } else if (lead.claim) {
-        const struct module_ref *ref = nullptr;
         for (size_t rank = 0; (ref = choose(chooser, lead.claim, rank))->module; rank++)
             if (try_module(inquiry, party, ref, lead, ref->standing != STRANGER) &&
                 ref->standing != RIVAL)
                 break;
     } else {
-        for (size_t i = 0; i < chooser->programs.count; i++)
-            try_module(inquiry, party, chooser->programs.items[i], lead, false);
+        for (size_t rank = 0;
+             chooser->programs.count && (ref = choose(chooser, &any_program, rank))->module; rank++)
+            try_module(inquiry, party, ref, lead, false);
     }
 }
 
@@ -153,13 +164,21 @@ static struct lead lead_for(const struct inquiry *inquiry, const struct raw_fram
     const struct module_ref *program = chooser_program(&placer->chooser);
     if (placer->chooser.named && !program) {
         uint64_t address = frame->number;
-        const struct module_ref *ref = space_find(placer->chooser.named, &address);
-        return (struct lead){ref_module(ref) ? ref : nullptr, .has_bias = true,
+        const struct module_ref *holder = space_find(placer->chooser.named, &address);
+        return (struct lead){ref_module(holder) ? holder : nullptr, .has_bias = true,
                              .value = frame->number - address};
     }
     if (program && placer->load_address.is_known &&
         frame->number - placer->load_address.value <= program->high - program->low)
-        return (struct lead){program, .has_base = true, .value = placer->load_address.value};
+        return (struct lead){choose(&placer->chooser, &any_program, 0), .has_base = true,
+                             .value = placer->load_address.value};
+    const struct module_ref *ref = nullptr;
+    for (size_t rank = 0; placer->load_at_cut.is_known && placer->chooser.programs.count &&
+                          (ref = choose(&placer->chooser, &any_program, rank))->module;
+         rank++)
+        if (stamps_share_inode(&module_facts(ref->module)->stamp, &placer->file_at_cut) &&
+            ref_holds(ref, frame->number - placer->load_at_cut.value))
+            return (struct lead){ref, .has_bias = true, .value = placer->load_at_cut.value};
     const struct lead mapped = lead_from_map(inquiry, frame);
     if (mapped.ref)
         return mapped;
@@ -229,7 +248,7 @@ static void settle(struct raw_frame *frame, const struct finding *finding)
         frame->is_return = finding->fit.is_less_one ? RETURN_LESS_ONE : RETURN_UNLESS_INTERRUPTED;
 }
 
-void run_time_locate(struct placer *placer, struct raw_frame *frames, size_t count, bool is_evident)
+static void locate(struct placer *placer, struct raw_frame *frames, size_t count, bool is_evident)
 {
     struct arena *scratch = &placer->run_time_memory;
     ARENA_SCOPE(scratch);
@@ -255,6 +274,18 @@ void run_time_locate(struct placer *placer, struct raw_frame *frames, size_t cou
     placer->idle_runs += !inquiry.is_evident && count > 1;
     if (inquiry.is_evident && !is_evident)
         follow_leads(&inquiry);
-    for (size_t i = first; i < count; i++)
+    for (size_t i = first; i < count; i++) {
         settle(&frames[i], &inquiry.findings[i]);
+        if (frames[i].module.pinned) {
+            placer->load_at_cut = (struct maybe){true, inquiry.findings[i].fit.bias};
+            placer->file_at_cut = module_facts(frames[i].module.pinned->module)->stamp;
+        }
+    }
+}
+
+void run_time_locate(struct placer *placer, struct raw_frame *frames, size_t count,
+                     struct trace_state state)
+{
+    locate(placer, frames, count, state.is_evident);
+    placer->load_at_cut.is_known &= !state.is_over;
 }

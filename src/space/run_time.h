@@ -9,6 +9,6 @@
 #include "space/placer.h"
 
 /* Turns each of the COUNT FRAMES whose module it finds into an address in that, which is then
- * `pinned`. IS_EVIDENT is whether they are set out as a trace. */
+ * `pinned`. */
 void run_time_locate(struct placer *placer, struct raw_frame *frames, size_t count,
-                     bool is_evident);
+                     struct trace_state state);

@@ -2,6 +2,7 @@
 
 #include "base/console.h"
 #include "base/cursor.h"
+#include "base/processors.h"
 #include "find/advice.h"
 #include "module/module_set.h"
 #include "space/fit.h"
@@ -19,21 +20,38 @@ enum {
     MAX_FRAMES = 16384,
     /* Of pr_cursig in a note of NT_PRSTATUS, on every machine. */
     SIGNAL_OFFSET = 12,
+    TRACER_STACK_SIZE = 8 * MIB,
 };
 
 struct unwinding {
     struct placer *placer;
     struct space *space;
     struct module_set *set;
+    uint16_t machine;
     struct unwinder *unwinder;
     struct arena *arena;
     thread_vector threads;
+
+    /* Finding a debug file may take a download, for which no thread is to be kept waiting. */
+    bool may_start_over; /* One is being held, and so the modules are only noted. */
+    enum { UNSOUGHT, NOTED, SOUGHT } * debug_files; /* For each member. */
 };
 
 static const char *keep(const struct unwinding *unwinding, char *string)
 {
     AUTO_FREE char *owned = string;
     return arena_string(unwinding->arena, owned);
+}
+
+static const char *call_frames_file(const struct unwinding *unwinding, size_t index)
+{
+    if (unwinding->may_start_over && unwinding->debug_files[index] != SOUGHT) {
+        unwinding->debug_files[index] = NOTED;
+        return nullptr;
+    }
+    unwinding->debug_files[index] = SOUGHT;
+    struct module *module = space_module(unwinding->space, index)->module;
+    return module && module_prepare(module) ? module_call_frames_file(module) : nullptr;
 }
 
 /* libdwfl asks when .eh_frame has nothing for an address. It would inflate all of a debug file's
@@ -44,11 +62,10 @@ static int offer_call_frames(Dwfl_Module *handle, void **userdata, const char *,
     const struct set_member *member = *userdata;
     const char *offered = nullptr;
     dwfl_module_info(handle, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, &offered);
-    struct module *module =
+    const char *path =
         member && !offered
-            ? space_module(member->set->owner, (size_t)(member - member->set->members))->module
+            ? call_frames_file(member->set->unwinding, (size_t)(member - member->set->members))
             : nullptr;
-    const char *path = module && module_prepare(module) ? module_call_frames_file(module) : nullptr;
     if (path)
         *name = xstrdup(path);
     errno = 0;
@@ -97,35 +114,60 @@ static int take_over(Dwfl_Frame *state, void *context)
            : unwinder_take_over(unwinding->unwinder, state, pc, add_frame, context) ?: DWARF_CB_ABORT;
 }
 
-/* On AArch64 only libdwfl's own reader knows which bits of a return address are its signature. */
-static frame_callback *first_callback(const struct module_set *set)
+/* Returns zero, or why the thread cannot be stopped. */
+static int unwind(struct unwinding *unwinding, Dwfl_Thread *thread, struct thread_stack *stack)
 {
-    GElf_Ehdr header;
-    return gelf_getehdr(set->core, &header) && header.e_machine != EM_AARCH64 ? take_over
-                                                                              : add_frame;
+    *stack = (struct thread_stack){.id = (uint32_t)dwfl_thread_tid(thread)};
+    struct tracee tracee = {};
+    const int error = unwinding->set->core ? 0 : tracee_stop(&tracee, (pid_t)stack->id);
+    if (error)
+        return error;
+    /* On AArch64 only libdwfl's own reader knows which bits of a return address are its signature.
+     */
+    const bool is_ours = unwinding->machine != EM_AARCH64;
+    unwinding->may_start_over = is_ours && tracee.id;
+    const int result = dwfl_thread_getframes(thread, is_ours ? take_over : add_frame, unwinding);
+    stack->problem =
+        stack->frames.count == MAX_FRAMES ? "the rest is left out: the limit is 16,384 frames"
+        : result < 0 ? keep(unwinding, string_format("the stack ends early: %s",
+                                                     dwfl_errmsg(-1) ?: "it cannot be read"))
+                     : nullptr;
+    tracee_resume(&tracee);
+    unwinding->may_start_over = false;
+    return 0;
+}
+
+/* Returns whether any of them has .debug_frame. */
+static bool seek_noted_files(const struct unwinding *unwinding)
+{
+    bool has_found = false;
+    for (size_t i = 0; i < unwinding->set->count; i++)
+        has_found |= unwinding->debug_files[i] == NOTED && call_frames_file(unwinding, i);
+    return has_found;
 }
 
 static int add_thread(Dwfl_Thread *thread, void *context)
 {
     struct unwinding *unwinding = context;
-    const pid_t id = dwfl_thread_tid(thread);
-    VECTOR_PUSH(unwinding->arena, &unwinding->threads, (struct thread_stack){.id = (uint32_t)id});
+    VECTOR_PUSH(unwinding->arena, &unwinding->threads, (struct thread_stack){});
     struct thread_stack *stack = &unwinding->threads.items[unwinding->threads.count - 1];
-    struct tracee tracee = {};
-    const int error = unwinding->set->core ? 0 : tracee_stop(&tracee, id);
-    if (error) {
-        unwinding->threads.count -= error == ESRCH;
+    int error = 0;
+    while (!(error = unwind(unwinding, thread, stack)) && seek_noted_files(unwinding))
+        unwinder_forget(unwinding->unwinder);
+    unwinding->threads.count -= error == ESRCH;
+    if (error)
         stack->problem =
             keep(unwinding, string_format("it cannot be stopped: %s", strerror(error)));
-        return DWARF_CB_OK;
-    }
-    const int result = dwfl_thread_getframes(thread, first_callback(unwinding->set), unwinding);
-    stack->problem =
-        stack->frames.count == MAX_FRAMES ? "the rest is left out: the limit is 16,384 frames"
-        : result < 0 ? keep(unwinding, string_format("the stack ends early: %s", dwfl_errmsg(-1)))
-                     : nullptr;
-    tracee_resume(&tracee);
     return DWARF_CB_OK;
+}
+
+static void *add_threads(void *context)
+{
+    const struct unwinding *unwinding = context;
+    if (dwfl_getthreads(unwinding->set->handle, add_thread, context) != 0)
+        message_error(unwinding->placer->messages, "cannot list every thread: %s",
+                      dwfl_errmsg(-1) ?: "unknown error");
+    return nullptr;
 }
 
 /* Without call frame information, libdwfl takes a register for a frame pointer. What comes of that
@@ -191,13 +233,31 @@ thread_vector threads_unwind(struct placer *placer, struct arena *arena)
 {
     struct space *space = placer->chooser.named;
     struct module_set *set = space_set(space);
-    struct unwinding unwinding = {placer, space, set, unwinder_create(set), arena, {}};
-    set->owner = space;
+    GElf_Ehdr header = {};
+    for (size_t i = 0; !gelf_getehdr(set->core, &header) && !header.e_machine && i < set->count;
+         i++)
+        header.e_machine = space_module(space, i)->machine;
+    struct unwinding unwinding = {
+        placer,
+        space,
+        set,
+        header.e_machine,
+        unwinder_create(set, space_address_width(space) / 2),
+        arena,
+        .debug_files = ARENA_ZEROS(arena, typeof(*unwinding.debug_files), set->count)};
+    set->unwinding = &unwinding;
     set->callbacks.find_debuginfo = offer_call_frames;
     if (set->core && dwfl_core_file_attach(set->handle, set->core) < 0)
-        fatal("cannot read the threads of %s: %s", set->container.path, dwfl_errmsg(-1));
-    if (dwfl_getthreads(set->handle, add_thread, &unwinding) != 0)
-        message_error(placer->messages, "cannot list every thread: %s", dwfl_errmsg(-1));
+        fatal("cannot read the threads of %s: %s", set->container.path,
+              dwfl_errmsg(-1) ?: "it is cut short or damaged");
+    /* A thread that could not be stopped in time is let go only when its tracer ends. */
+    pthread_t tracer;
+    if (set->core || !processors_start_thread(&tracer, TRACER_STACK_SIZE, add_threads, &unwinding))
+        add_threads(&unwinding);
+    else
+        pthread_join(tracer, nullptr);
+    set->callbacks.find_debuginfo = module_set_find_no_debug_file;
+    set->unwinding = nullptr;
     unwinder_destroy(unwinding.unwinder);
 
     for (size_t i = 0; i < unwinding.threads.count; i++) {

@@ -92,8 +92,12 @@ static void fit_step(struct trace *trace, size_t index, struct placement located
         step->fitting.fit = FIT_NO_EVIDENCE;
         return;
     }
-    const enum interruption interruption =
+    enum interruption interruption =
         earlier ? ends_handler(trace, last) : trace->placer->interruption_at_cut;
+    /* With no code to go by, it is left to the alignment of what may be a trampoline. */
+    if (earlier && interruption == MAYBE_INTERRUPTED && frame->module.pinned &&
+        earlier->number % 16 == 0 && !module_call_map(located.ref->binary))
+        interruption = INTERRUPTED;
     if (earlier && interruption == NOT_INTERRUPTED && fit_returns_to_start(frame, located))
         meaning = RETURN_YES;
     step->fitting = fit_frame(trace->placer, frame, located, meaning, interruption);
@@ -108,6 +112,10 @@ static struct placement locate(const struct trace *trace, const struct module_re
                                const struct raw_frame *frame)
 {
     struct placement located = convert_in_module(trace->placer, ref, frame, back_of(frame));
+    /* Chromium writes as the sanitizers do, but counts from the start even of a fixed program. */
+    if (ref_module(ref) && frame->kind == NUMBER_ADDRESS && frame->module.name.size &&
+        frame->number < ref->low && module_facts(ref->module)->type == ET_EXEC)
+        located.address += ref->low;
     /* A bare number may be any module's; and of a file that can move, nothing says where to. */
     const bool is_bare = frame->module.name.size == 0 && frame->kind != NUMBER_SYMBOL_OFFSET;
     if (ref_module(ref) &&
@@ -312,7 +320,9 @@ static bool fit_settled(struct trace *trace, size_t index)
     const struct raw_frame *frame = &trace->frames[index];
     struct space *named = placer->chooser.named;
     struct placement located = {.outcome = NOT_A_FRAME};
-    if (frame->module.pinned)
+    if (frame->kind == NUMBER_NONE)
+        located.outcome = UNPLACED;
+    else if (frame->module.pinned)
         located = convert_in_module(placer, frame->module.pinned, frame, back_of(frame));
     else if (frame->is_bare || (trace->has_lost_bare && frame->kind == NUMBER_RUN_TIME))
         located.outcome = NOT_A_FRAME;
@@ -396,7 +406,9 @@ static void conclude(const struct trace *trace, bool is_evident, struct placemen
         if (placement->outcome == NOT_A_FRAME && (has_frames || is_evident))
             *placement = (struct placement){.outcome = UNPLACED};
         if (!ref_module(placement->ref))
-            placement->address = frame->kind == NUMBER_SYMBOL_OFFSET ? NO_ADDRESS : frame->number;
+            placement->address = frame->kind == NUMBER_SYMBOL_OFFSET || frame->kind == NUMBER_NONE
+                                     ? NO_ADDRESS
+                                     : frame->number;
         placement->is_interrupted = is_interrupted(trace, i);
     }
     if (is_evident && has_run_time && !has_frames)

@@ -16,4 +16,7 @@ struct tracee {
 int tracee_stop(struct tracee *tracee, pid_t id);
 void tracee_resume(const struct tracee *tracee);
 
-bool tracee_read(pid_t process, uint64_t address, uint64_t *word);
+/* A thread of PROCESS that has not ended, as its first may have; failing that, PROCESS. */
+pid_t tracee_find_living(pid_t process);
+
+bool tracee_read(pid_t process, uint64_t address, uint32_t size, uint64_t *word);

@@ -11,7 +11,7 @@ struct unwinder {
     struct module_set *set;
     Dwfl_Callbacks callbacks;
     Dwfl *handle; /* Null until it is needed. */
-    uint8_t word_size;
+    uint32_t word_size;
     struct cursor core;
     struct range_map segments; /* To their numbers in that. */
     struct arena arena;
@@ -21,15 +21,14 @@ struct unwinder {
     uint64_t pc, popped;
 };
 
-struct unwinder *unwinder_create(struct module_set *set)
+struct unwinder *unwinder_create(struct module_set *set, uint32_t word_size)
 {
-    struct unwinder *unwinder = MEMORY_NEW(struct unwinder, set, .word_size = sizeof(uint64_t));
+    struct unwinder *unwinder = MEMORY_NEW(struct unwinder, set, .word_size = word_size);
     if (!set->core)
         return unwinder;
     size_t size = 0;
     const uint8_t *bytes = (const uint8_t *)elf_rawfile(set->core, &size);
     unwinder->core = (struct cursor){bytes, bytes + size, bytes[EI_DATA] == ELFDATA2MSB, false};
-    unwinder->word_size = bytes[EI_CLASS] == ELFCLASS32 ? sizeof(uint32_t) : sizeof(uint64_t);
     range_vector ranges = {};
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(set->core, i, &segment); i++)
@@ -44,9 +43,15 @@ struct unwinder *unwinder_create(struct module_set *set)
     return unwinder;
 }
 
-void unwinder_destroy(struct unwinder *unwinder)
+void unwinder_forget(struct unwinder *unwinder)
 {
     dwfl_end(unwinder->handle);
+    unwinder->handle = nullptr;
+}
+
+void unwinder_destroy(struct unwinder *unwinder)
+{
+    unwinder_forget(unwinder);
     arena_destroy(&unwinder->arena);
     free(unwinder);
 }
@@ -54,7 +59,7 @@ void unwinder_destroy(struct unwinder *unwinder)
 static bool read_word(const struct unwinder *unwinder, uint64_t address, uint64_t *word)
 {
     if (!unwinder->set->core)
-        return tracee_read(unwinder->set->process, address, word);
+        return tracee_read(unwinder->set->process, address, unwinder->word_size, word);
     const uint64_t number = range_map_find(&unwinder->segments, address, &(uint64_t){UINT64_MAX});
     GElf_Phdr segment;
     if (number == RANGE_NONE || !gelf_getphdr(unwinder->set->core, (int)number, &segment))

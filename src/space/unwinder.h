@@ -3,13 +3,17 @@
  *
  *  - for a core dump, which libdwfl would read a word at a time through libelf, and that, before
  *    0.190, in quadratic time;
+ *  - to start over, once a debug file has been found;
  *  - after a call through a bad pointer, where libdwfl would pass over the caller. */
 #pragma once
 
 #include "module/module_set.h"
 
-struct unwinder *unwinder_create(struct module_set *set);
+struct unwinder *unwinder_create(struct module_set *set, uint32_t word_size);
 void unwinder_destroy(struct unwinder *unwinder);
+
+/* Makes libdwfl ask again for the debug files that it was not given. */
+void unwinder_forget(struct unwinder *unwinder);
 
 typedef int frame_callback(Dwfl_Frame *state, void *context);
 

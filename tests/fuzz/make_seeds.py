@@ -22,7 +22,7 @@ CASES = """gcc-dwarf2 gcc-dwarf4 gcc-dwarf5 gcc-dwarf64 clang-no-aranges clang-d
 lto-gcc dwz-comdat dwz-alt dwz-debug-sup dwo-gcc4 dwo-clang5 dwp-clang5 dwp-gcc4 cxx-local-gcc cxx-local-gcc-O0
 nested-c gc-live-code-at-0 crash rel-zlib.o rel-zstd.o compress-zdebug""".split()
 
-home = Path(sys.argv[1])
+home = Path(sys.argv[1]).resolve()
 cases = home / "cases"
 subprocess.run([Path(__file__).parent.parent / "cases/build", cases, *CASES], check=True)
 (home / "root").mkdir(exist_ok=True)

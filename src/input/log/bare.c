@@ -20,9 +20,16 @@ static struct text take_span(struct text *text, int (*is_wanted)(int))
     return text_between(start, text->data);
 }
 
+static struct text trim_end(struct text text)
+{
+    while (text.size && is_blank(text_end(text)[-1]))
+        text.size--;
+    return text;
+}
+
 static struct text last_word(struct text text)
 {
-    text = text_trim(text);
+    text = trim_end(text);
     const char *start = text_end(text);
     while (start > text.data && !is_blank(start[-1]))
         start--;
@@ -41,10 +48,12 @@ static struct text take_address(struct text line, struct text *rest)
         }
         const bool is_prefixed = text_take(rest, TEXT("0x")) || text_take(rest, TEXT("0X"));
         const size_t digits = take_span(rest, isxdigit).size;
-        if (digits <= MAX_DIGITS && !(rest->size && is_in_word(rest->data[0])) &&
-            (is_prefixed ? digits >= MIN_DIGITS
-                         : digits >= MIN_UNPREFIXED_DIGITS &&
-                               text_ends_with(text_between(line.data, start), TEXT("@ "))))
+        const bool follows_at =
+            text_ends_with(trim_end(text_between(line.data, start)), TEXT("@")) && is_blank(before);
+        const size_t least = is_prefixed  ? (follows_at ? 1 : MIN_DIGITS)
+                             : follows_at ? MIN_UNPREFIXED_DIGITS
+                                          : SIZE_MAX;
+        if (digits >= least && digits <= MAX_DIGITS && !(rest->size && is_in_word(rest->data[0])))
             return text_between(start, rest->data);
     }
     return *rest;
@@ -53,7 +62,7 @@ static struct text take_address(struct text line, struct text *rest)
 /* As in "addr=0x1234", "size: 0x1234" or "TID 0x1234". */
 static bool is_labelled(struct text before)
 {
-    before = text_trim(before);
+    before = trim_end(before);
     if (text_ends_with(before, TEXT("=")))
         return true;
     const size_t shortest = text_drop(&before, TEXT(":")) ? 1 : sizeof "at";
@@ -66,8 +75,9 @@ static bool is_labelled(struct text before)
 struct text bare_index_in(struct text line)
 {
     struct text index = TEXT("");
-    for (struct text rest = text_trim(line); rest.size;) {
-        const bool is_first = rest.data == text_trim(line).data;
+    line = text_trim(line);
+    for (struct text rest = line; rest.size;) {
+        const bool is_first = rest.data == line.data;
         struct text word = text_take_word(&rest);
         const bool has_sign = text_take(&word, TEXT("#"));
         const struct text digits = take_span(&word, isdigit);
@@ -83,7 +93,8 @@ static struct text module_in(struct text before, struct text index, struct text 
 {
     struct text name = last_word(before);
     if (index.size && last_word(text_between(before.data, name.data)).data == index.data &&
-        is_blank(*text_end(index)))
+        is_blank(*text_end(index)) && name.size > sizeof "at" - 1 &&
+        isalnum((uint8_t)text_end(name)[-1]))
         return name;
     name = last_word(after);
     if (text_take(&name, TEXT("[")))
@@ -102,37 +113,73 @@ static bool is_separator(struct text text)
            text_equals(text, TEXT("\", \""));
 }
 
+static bool is_mark(struct text word)
+{
+    return text_equals(word, TEXT("@")) || text_equals(word, TEXT("by")) ||
+           text_ends_with(word, TEXT("trace:"));
+}
+
+/* Of addresses that are no list, the last, if it is set out as a frame: the others are then in the
+ * log's prefix, as the ID of a thread may be. */
+static bool ends_with_frame(struct text line, struct text last)
+{
+    const struct text word = last_word(text_between(line.data, last.data));
+    return is_mark(word) || text_equals(word, TEXT("at")) ||
+           (word.size > 1 && bare_index_in(word).size);
+}
+
 bool bare_find(struct text line, struct crash_matches *matches)
 {
-    const size_t first = matches->all.count;
+    auto const all = &matches->all;
+    const size_t first = all->count;
+    bool is_list = true;
     const char *last_end = nullptr;
     for (struct text rest = line, address; (address = take_address(line, &rest)).size;
          last_end = rest.data) {
         const struct text gap = last_end ? text_between(last_end, address.data) : TEXT("");
         if (text_equals(gap, TEXT(":")))
             continue; /* A stack pointer. */
-        if (!is_separator(gap)) {
-            matches->all.count = first;
-            return false;
-        }
-        VECTOR_PUSH(&matches->arena, &matches->all,
+        is_list &= is_separator(gap);
+        all->count = is_list ? all->count : first;
+        VECTOR_PUSH(&matches->arena, all,
                     (struct crash_match){&bare_format, address, {[FIELD_PC] = address}});
     }
-    if (matches->all.count != first + 1)
+    if (all->count != first + 1)
         return true;
 
-    struct crash_match *only = &matches->all.items[first];
+    struct crash_match *only = &all->items[first];
     const struct text before = text_between(line.data, only->whole.data);
     const struct text index = only->fields[FIELD_INDEX] = bare_index_in(before);
     only->fields[FIELD_MODULE] = module_in(before, index, text_between(last_end, text_end(line)));
     const bool follows_module = only->fields[FIELD_MODULE].data == last_word(before).data;
-    matches->all.count -= !follows_module && is_labelled(before);
-    return matches->all.count > first;
+    all->count -=
+        is_list ? !follows_module && is_labelled(before) : !ends_with_frame(line, only->whole);
+    return all->count > first;
 }
 
 bool bare_is_marked(struct text line, const struct crash_match *match)
 {
-    const struct text word = last_word(text_between(line.data, match->whole.data));
-    return text_equals(word, TEXT("@")) || text_equals(word, TEXT("by")) ||
-           text_ends_with(word, TEXT("trace:"));
+    return is_mark(last_word(text_between(line.data, match->whole.data)));
+}
+
+struct text bare_name_after(struct text rest)
+{
+    static const char *const ends[] = {" (",   " [",   " /",     " ./", " ../",
+                                       " at ", " in ", " from ", " - ", " + "};
+    text_take(&rest, TEXT(":"));
+    if (rest.size == 0 || !is_blank(rest.data[0]))
+        return TEXT("");
+    /* eu-stack's "- 1", and abseil's size of the frame. */
+    for (struct text after = rest = text_trim(rest), word;
+         (word = text_take_word(&after)).size &&
+         (isdigit((uint8_t)word.data[0]) || text_equals(word, TEXT("-")) ||
+          text_equals(word, TEXT("(unknown)")));)
+        rest = after;
+    /* The sanitizers and gdb put "in" before a function, and boost before a module. */
+    if (text_take(&rest, TEXT("in ")) && !text_find(rest, TEXT(" ")) && text_find(rest, TEXT("/")))
+        return TEXT("");
+    for (size_t i = 0; i < countof(ends); i++)
+        rest = text_between(rest.data, text_find(rest, text_of(ends[i])) ?: text_end(rest));
+    const bool is_name = rest.size && (is_in_word(rest.data[0]) || text_find(rest, TEXT("::")));
+    return is_name && !text_equals(rest, TEXT("n/a")) ? rest : TEXT("");
 }

@@ -31,3 +31,6 @@ bool bare_is_marked(struct text line, const struct crash_match *match);
 /* The number by which a LINE would count a frame, as in "#3", "3:", "3#" or "3."; or an empty one.
  */
 struct text bare_index_in(struct text line);
+
+/* The function that a line names in what is left of it after a frame's pc; or an empty one. */
+struct text bare_name_after(struct text rest);

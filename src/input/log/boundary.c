@@ -42,8 +42,10 @@ bool trace_shape_excludes(const struct trace_shape *shape, const struct raw_fram
         is_pc(format) || format->condition == IF_NOT_REFUSED)
         return true;
     /* Before a bare address, a number may be anything until it has been seen to count. */
-    if (match->fields[FIELD_INDEX].size && (!is_bare || (shape->has_index && shape->marks)))
-        return !shape->has_index || crash_match_value(match, FIELD_INDEX) <= shape->index;
+    const uint64_t index = crash_match_value(match, FIELD_INDEX);
+    if (match->fields[FIELD_INDEX].size &&
+        (!is_bare || (shape->has_index && (shape->counts || index == shape->index + 1))))
+        return !shape->has_index || index <= shape->index;
 
     /* The first frame is where the trace was taken, which no recursion passes through. */
     struct pair bias;
@@ -60,7 +62,10 @@ void trace_shape_add(struct trace_shape *shape, struct raw_frame *frame,
         return;
     const bool is_bare = format == &bare_format, has_index = match->fields[FIELD_INDEX].size;
     const uint64_t index = crash_match_value(match, FIELD_INDEX);
-    shape->marks += is_marked || (has_index && shape->has_index && index == shape->index + 1);
+    const bool counts = has_index && shape->has_index && index == shape->index + 1;
+    shape->counts |= counts;
+    shape->marks += is_marked || counts;
+    shape->has_address |= format->meaning != MEANS_NAME;
     shape->has_index = has_index;
     shape->index = index;
     shape->has_bare |= is_bare;

@@ -11,7 +11,7 @@ enum { MAX_BIASES = 8 };
 struct trace_shape {
     size_t count;
     uint64_t first; /* A hash of the first. */
-    bool has_index;
+    bool has_index, counts, has_address;
     uint64_t index;
     size_t marks; /* Frames that are set out as producers do: counted up, or after an "@". */
     bool has_bare, shuns_bare;

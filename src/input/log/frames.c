@@ -50,6 +50,7 @@ struct raw_frame log_frame_of(struct crash_match *match, struct log_notes *notes
         [MEANS_FILE_OFFSET] = NUMBER_FILE_OFFSET,
         [MEANS_SYMBOL_OFFSET] = NUMBER_SYMBOL_OFFSET,
         [MEANS_KERNEL_SYMBOL_OFFSET] = NUMBER_SYMBOL_OFFSET,
+        [MEANS_NAME] = NUMBER_NONE,
         [MEANS_RUN_TIME] = NUMBER_RUN_TIME,
         [MEANS_PAST_BASE] = NUMBER_RUN_TIME,
         [MEANS_IN_SEGMENT] = NUMBER_IN_CODE_PAGES,

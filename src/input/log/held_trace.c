@@ -5,10 +5,12 @@ static void move(struct text *text, struct arena *arena)
     *text = text->size ? arena_text(arena, *text) : TEXT("");
 }
 
-void held_trace_add_frame(struct held_trace *trace, struct raw_frame frame, struct text label)
+void held_trace_add_frame(struct held_trace *trace, struct raw_frame frame,
+                          struct frame_label label)
 {
-    struct text *const texts[] = {&label, &frame.name, &frame.module.name, &frame.module.build_id,
-                                  &frame.module.release};
+    struct text *const texts[] = {
+        &label.address,     &label.function,        &frame.name,
+        &frame.module.name, &frame.module.build_id, &frame.module.release};
     for (size_t i = 0; i < countof(texts); i++)
         move(texts[i], &trace->copies);
     VECTOR_PUSH(&trace->arena, &trace->frames, frame);
@@ -33,14 +35,16 @@ static void add_frames(struct held_trace *trace, const struct placement *placeme
             trace->refused = text_hash(frame->module.name);
         else if (trace->refused && held_trace_has_refused(trace, frame))
             trace->refused = 0;
-        struct site *site = ARENA_NEW(&batch->arena, struct site, .address = trace->labels.items[i],
-                                      .symbol = frame->name, .module = frame->module.name);
+        struct site *site =
+            ARENA_NEW(&batch->arena, struct site, .address = trace->labels.items[i].address,
+                      .symbol = trace->labels.items[i].function, .module = frame->module.name);
         move(&site->address, &batch->arena);
         move(&site->symbol, &batch->arena);
         move(&site->module, &batch->arena);
         batch_add_site(batch, site, placement);
         batch_add_frame(batch, site,
-                        frame->is_doubtful          ? FRAME_DOUBTFUL
+                        frame->kind == NUMBER_NONE  ? FRAME_EXPANDED
+                        : frame->is_doubtful        ? FRAME_DOUBTFUL
                         : placement->is_interrupted ? FRAME_INTERRUPTED
                                                     : FRAME_PLAIN);
     }

@@ -3,11 +3,16 @@
 
 #include "resolve/batch.h"
 
+/* How a frame is written, and what its function is called there, if anything. */
+struct frame_label {
+    struct text address, function;
+};
+
 /* Zeroed, it is empty. */
 struct held_trace {
     VECTOR(struct stack_line) lines; /* Their frames are counted in the next two. */
     VECTOR(struct raw_frame) frames;
-    VECTOR(struct text) labels;
+    VECTOR(struct frame_label) labels;
     size_t size;        /* Of the lines, in bytes. */
     struct arena arena; /* For the vectors. */
 
@@ -21,8 +26,9 @@ struct held_trace {
     uint64_t refused; /* A hash of the last module that was found to be another build; or zero. */
 };
 
-/* FRAME, which is shown as LABEL, is in the line that is added next. */
-void held_trace_add_frame(struct held_trace *trace, struct raw_frame frame, struct text label);
+/* FRAME is in the line that is added next. */
+void held_trace_add_frame(struct held_trace *trace, struct raw_frame frame,
+                          struct frame_label label);
 
 static inline void held_trace_add_line(struct held_trace *trace, struct text raw,
                                        uint32_t text_size)

@@ -31,6 +31,7 @@ struct log_reader {
     struct log_notes notes;
     struct arena line_memory;
     bool in_backtrace;
+    bool is_history;     /* The next trace is no crash itself. */
     bool next_is_exact;  /* The line before has said so. */
     uint64_t stopped_at; /* The hash of the last frame that was given as the pc; or zero. */
 
@@ -79,7 +80,7 @@ static void note_pc(struct log_reader *log, struct raw_frame *frame, bool is_pc)
 }
 
 static void add_frame(struct log_reader *log, struct log_line *at, struct crash_match *match,
-                      bool is_marked)
+                      struct text name, bool is_marked)
 {
     const struct crash_format *format = match->format;
     struct held_trace *held = &log->held;
@@ -97,13 +98,17 @@ static void add_frame(struct log_reader *log, struct log_line *at, struct crash_
     if (format->condition == IF_NOT_REFUSED && held_trace_has_refused(held, &frame) &&
         frame.module.build_id.size == 0)
         return;
+    /* gdb gives inlined calls no address, and they come with the frame before them anyway. */
+    if (format->meaning == MEANS_NAME && log->shape.has_address)
+        return;
     if (log->shape.count == 0) {
         const bool is_aside = format->condition == IF_NOT_REFUSED;
         held->origin = (struct stack_origin){
             .source = at->line->source, at->line->number, .is_aside = is_aside};
-        held->weight = !is_aside;
+        held->weight = !is_aside && !log->is_history;
+        log->is_history = false;
     }
-    if (log->shape.count == 0 || log->shape.is_lone_pc)
+    if (log->shape.count == 0)
         held->origin.producer = format->producer;
     trace_shape_add(&log->shape, &frame, match, is_marked || format->meaning == MEANS_PAST_BASE);
 
@@ -113,7 +118,8 @@ static void add_frame(struct log_reader *log, struct log_line *at, struct crash_
         claim->kind = MODULE_FILE;
         claim->build_id = arena_text(&held->copies, frame.module.build_id);
     }
-    held_trace_add_frame(held, frame, text_trim(match->whole));
+    held_trace_add_frame(
+        held, frame, (struct frame_label){text_trim(match->whole), name.size ? name : frame.name});
     at->frame_count++;
 }
 
@@ -126,6 +132,7 @@ static void take_note(struct log_reader *log, struct log_line *at, const struct 
         log->held.weight = crash_match_value(match, FIELD_DECIMAL);
     if (meaning != TELLS_INTERRUPTION)
         end_trace(log, at->batch);
+    log->is_history |= meaning == TELLS_HISTORY;
     at->announces_backtrace |= crash_announces_backtrace(match->format);
     log_notes_take(&log->notes, match, log->placer);
 }
@@ -140,10 +147,16 @@ static void take_part(struct log_reader *log, struct log_line *at, const struct 
             take_note(log, at, match);
             continue;
         }
-        is_marked |= match->format->condition == IN_BACKTRACE ||
-                     (at->frame_count == before && match->format == &bare_format &&
-                      bare_is_marked(part->text, match));
-        add_frame(log, at, match, is_marked);
+        const struct text pc = match->fields[FIELD_PC];
+        const bool is_bare = match->format == &bare_format;
+        is_marked |= is_bare ? at->frame_count == before && bare_is_marked(part->text, match)
+                             : match->format->condition == IN_BACKTRACE ||
+                                   text_trim(match->whole).size == text_trim(part->text).size;
+        add_frame(log, at, match,
+                  pc.size && part->match_count == 1 && !match->fields[FIELD_DECIMAL].size
+                      ? bare_name_after(text_between(text_end(pc), text_end(part->text)))
+                      : TEXT(""),
+                  is_marked);
     }
     if (at->frame_count > before)
         return;
@@ -180,6 +193,11 @@ static void take(struct reader *reader, const struct line *line, struct batch *b
     struct log_reader *log = (struct log_reader *)reader;
     struct held_trace *held = &log->held;
     struct log_line at = {.line = line, batch};
+    /* No trace goes on in the next file. */
+    if (line->number == 1 && line->kind != LINE_CONTINUATION) {
+        end_trace(log, batch);
+        log->in_backtrace = log->next_is_exact = log->is_history = false;
+    }
     take_parts(log, &at);
     log->has_taken = true;
     log->next_is_exact &= at.announces_exact;

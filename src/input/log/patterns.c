@@ -43,6 +43,7 @@ const char *const crash_field_names[FIELD_COUNT] = {
     "(?:\\G(?!\\A) |" start "(?<first>))" SEASTAR_FRAME "(?(<first>)(?:(?=" SEASTAR_OTHERS id      \
     "(?:\\)*+| \\|<-\\w++)\\s*+$)|" SEASTAR_OTHERS "(*SKIP)(*FAIL)))"
 
+#define STOPPED_AT MEANS_RUN_TIME, CALLERS_NONE, .goes_with_bare = true
 #define QUOTED_HEX(name) "\"" HEX(name) "\""
 #define PYTHON_FILE "Binary file \"(?<module>[^\"]++)\""
 
@@ -63,6 +64,8 @@ const struct crash_format crash_formats[] = {
     {"sanitizer", "SUMMARY: AddressSanitizer: SEGV (/app/x+0x1670) ",
      "SUMMARY: \\w++:" NO_LATER_START ".*?" MODULE_IN_BRACKETS "\\+" NUMBER "\\)" BUILD_ID,
      MEANS_LINK_ADDRESS, CALLERS_NONE, .condition = IF_NOT_REFUSED},
+    {"sanitizer", "previously allocated by thread T0 here:",
+     "(?:freed|allocated|created) by .*thread.*:\\s*+$", .meaning = TELLS_HISTORY},
 
     {"systemd", "Process 7 (app) of user 0 dumped core.", "dumped core", .meaning = TELLS_CRASH},
     {"systemd", "Module app from deb app-1.0.amd64 with build-id 9b2f",
@@ -111,6 +114,8 @@ const struct crash_format crash_formats[] = {
      MEANS_RUN_TIME, .callers = CALLERS_BUT_FIRST},
     {"eu-stack", "    [e193]@0x400000+0x10b5", "\\[" HEX("id") "\\]@0x[[:xdigit:]]++\\+" NUMBER,
      MEANS_FROM_MODULE_START, CALLERS_ADJUSTED, .condition = IF_NOT_ANSWERED},
+    {"gdb", "#0  poke (cell=0x0) at app.c:23",
+     FRAME "(?<symbol>[a-z_][^(]*?) \\(.*\\) at \\S+:\\d++\\s*+$", MEANS_NAME, .callers = CALLERS_NONE},
     {"gdb", "#2  <signal handler called>", "<signal handler called>", .meaning = TELLS_INTERRUPTION},
     {"redis", "EIP:", "\\bEIP:\\s*+$", .meaning = TELLS_INTERRUPTION},
 
@@ -175,11 +180,15 @@ const struct crash_format crash_formats[] = {
      "^\\s++[[:xdigit:]]++ " PC " \\((?:\\[unknown\\]|(?<module>.+))\\)\\s*+$",
      MEANS_RUN_TIME, CALLERS_ALL, IN_BACKTRACE, .goes_with_bare = true},
 
-    /* glog, abseil, Go, ESP-IDF and Zephyr. In Go's list of frames, "pc" is a return address. */
-    {"pc", "[signal SIGSEGV: segmentation violation code=0x1 addr=0x0 pc=0x45abca]",
-     "^(?!.*\\bfp=).*?\\bpc\\)?\\s*+[:=]\\s*+@?\\s*+0x" LONG_HEX("pc", 5) "\\b",
-     MEANS_RUN_TIME, CALLERS_NONE, .goes_with_bare = true},
-    {"maps", "55da402b1000-55da402b2000 r-xp 00001000 08:01 1234   /usr/bin/app",
+    {"glog", "PC: @           0x40115d (unknown)", "\\bPC: @ " PC, STOPPED_AT},
+    {"go", "[signal SIGSEGV: segmentation violation code=0x1 addr=0x0 pc=0x45abca]",
+     "\\[signal SIG" NO_LATER_START ".* pc=" PC "\\]", STOPPED_AT},
+    {"go", "PC=0x45abca m=0 sigcode=1", "\\bPC=" PC " m=\\d++ sigcode=", STOPPED_AT},
+    {"esp-idf", "PC      : 0x400d1a2b  PS      : 0x00060f33", "\\b(?:ME)?PC : " PC " (?:PS|RA) :", STOPPED_AT},
+    {"zephyr", "<err> os: Faulting instruction address (r15/pc): 0x0000118a",
+     "Faulting instruction address \\(r15/pc\\): " PC, STOPPED_AT},
+
+{"maps", "55da402b1000-55da402b2000 r-xp 00001000 08:01 1234   /usr/bin/app",
      "\\b" HEX("base") "-" HEX("pc") " r-xp " HEX("number") " \\w++:\\w++ \\d++ (?<module>/(?:\\s*+\\S++)*+)",
      .meaning = TELLS_MAPPING},
 };

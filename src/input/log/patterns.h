@@ -31,6 +31,7 @@ enum crash_meaning {
     MEANS_FILE_OFFSET,
     MEANS_SYMBOL_OFFSET,
     MEANS_KERNEL_SYMBOL_OFFSET,
+    MEANS_NAME, /* It has none, and only says what function it is in. */
     /* A frame that has only its pc, which is: */
     MEANS_RUN_TIME,   /* wherever space/run_time.h finds it to be; */
     MEANS_PAST_BASE,  /* in the module that starts at the base; */
@@ -46,8 +47,9 @@ enum crash_meaning {
     TELLS_CRASH,        /* Another begins. */
     TELLS_INTERRUPTION, /* The frame on the next line is where the program was stopped. */
     TELLS_BACKTRACE,
-    TELLS_SAMPLE, /* Both of those. */
-    TELLS_COUNT,  /* How often the trace was seen that ends here. */
+    TELLS_SAMPLE,  /* Both of those. */
+    TELLS_HISTORY, /* The next trace is of something that led up to a crash. */
+    TELLS_COUNT,   /* How often the trace was seen that ends here. */
     TELLS_MARKUP_RESET,
     TELLS_MARKUP_MODULE,
     TELLS_MARKUP_RANGE,

@@ -207,8 +207,6 @@ static void take_again(struct perf_reader *perf, struct batch *batch)
 static void take(struct reader *reader, const struct line *line, struct batch *batch)
 {
     struct perf_reader *perf = (struct perf_reader *)reader;
-    if (line->number == 1 && text_starts_with(line->text, TEXT("PERFILE2")))
-        exit(EXIT_FAILURE); /* That has been said, and none of it is for a terminal. */
     perf->has_text = true;
     uint64_t reversals = perf->is_open ? placer_reversals(perf->placer) : 0;
     take_line(perf, line, batch);
