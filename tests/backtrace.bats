@@ -81,7 +81,7 @@ resting() {
     states() { [[ $(cut -d' ' -f3 "/proc/$pid"/task/*/stat | sort -u) == "$1" ]]; }
     eventually states S
     # At the first wait, a thread has just been stopped.
-    strace -qo /dev/null -e inject=wait4:signal=KILL addrsweep --backtrace -p "$pid" >/dev/null || true
+    strace -fqo /dev/null -e inject=wait4:signal=KILL addrsweep --backtrace -p "$pid" >/dev/null || true
     eventually states S
     kill -STOP "$pid" && eventually states T
     has "$(addrsweep -s --backtrace -p "$pid" | outline)" "$(resting)"
@@ -89,6 +89,19 @@ resting() {
     kill -CONT "$pid"
     echo >&8
     eventually grep -q 'done' out
+}
+
+@test "no thread waits for a download, nor is any lost to one, nor to the end of the first" {
+    needs_debuginfod
+    gcc -O2 -g -fno-asynchronous-unwind-tables -pthread "$tests/cases/workers.c" -o app
+    mkdir served && objcopy --only-keep-debug app "served/$(build_id_of app).debuginfo" && strip app
+    start sh -c 'exec ./app leave 1200 >out'
+    pid=${background[0]}
+    eventually grep -q ready out
+    mock distant served
+    strace -fqo calls -e trace=ptrace,connect addrsweep -s --backtrace -p "$pid" >stacks
+    has "$(outline <stacks)" "1199 threads $(at rest pause) $(at worker)"
+    same "$(awk '/PTRACE_SEIZE.* = 0/ { held = 1 } /PTRACE_DETACH/ { held = 0 } /connect\(.*AF_INET/ { print held + 0 }' calls | sort -u)" 0
 }
 
 @test "a core dump with nothing to read mentions --backtrace, which needs one" {

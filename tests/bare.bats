@@ -54,6 +54,9 @@ crash_with() {
     run -0 addrsweep --annotate -s -e app <log
     has "$output" "app::give_up at app.rs:1:"
     has "$output" " at app.rs:3:"
+    # It is one trace, and the same crash, with Rust's own names and lines too.
+    RUST_BACKTRACE=full ./app 2>named || true
+    same "$(addrsweep --annotate --format=json -e app <named | jq .signature)" "$(addrsweep --annotate --format=json -e app <log | jq .signature)"
 }
 
 @test "Go's fault in C code" {
@@ -109,6 +112,9 @@ innermost() {
   @N:     0xPC - <unknown>\r
 \033[1m#@N\033[0m  \033[34m0x0000PC\033[m in \033[33m??\033[m ()
 {"c":"CONTROL","msg":"Frame","attr":{"frame":{"a":"PC","b":"55DA402B0000","o":"1"}}}
+12:     @ 0xPC (unknown)
+#8 12.34 ==7==    by 0xPC: ???
+[0x00007f3a5c1fe700] tid=0x7f3a5c1fe700 @N# 0x0000PC
 0xPC
 LAYOUTS
     same "$(innermost -e "$file" <<<"Stack trace: $(printf '0x%s ' "${pcs[@]}")")" "$wanted"
@@ -125,6 +131,21 @@ LAYOUTS
     same "$(printf '%x-%x r-xp 00001000 08:01 7  %s\n' $((base + 0x1000)) $((base + 0x90000)) "$file" | cat - log | innermost)" "$wanted"
 }
 
+@test "a load address lasts over a pause, but no trace goes on in the next file" {
+    sampled_trace 7
+    printf '    @ 0x%s (unknown)\n' "${pcs[@]}" >log
+    same "$({ sed 6q log && sleep 0.8 && sed 1,6d log; } | innermost -e "$file")" "$wanted"
+    sed 's/0x55da/0x5611/' log >other
+    same "$(addrsweep --annotate --format=json -e "$file" --input=log --input=other | jq -r .labels.input | xargs)" "log other"
+}
+
+@test "Chromium's offsets in a fixed program, and a lone pc at a given load address" {
+    prepare crash-nopie
+    same "$(printf '#%d %#x (%s+%#x)\n' 0 "$fault" "$file" $((fault - 0x400000)) 1 "$after" "$file" $((before - 0x400000)) | added)" "$faulting $calling"
+    prepare
+    same "$(added -e "$file" --load-address="$base" <<<"PC: @     $(hex "base + fault")  (unknown)")" "$faulting"
+}
+
 @test "--return-addresses settles what the first frame is" {
     prepare crash-nopie
     same "$(added -e "$file" <<<"Backtrace: $fault")" "$faulting"
@@ -134,7 +155,8 @@ LAYOUTS
 @test "a debug file alone goes by the frame at the entry point" {
     crash_with -DGLOG "$tests/cases/dying.cc" -lglog
     objcopy --only-keep-debug app only.debug
-    has "$(added -e only.debug <log)" "$calling"
+    has "$(added -e only.debug <log)" "$faulting $calling"
+    has "$(added -e only.debug -e stripped <log)" "$faulting $calling"
 }
 
 @test "firmware whose calls cannot be read goes by its fixed addresses" {
@@ -163,6 +185,8 @@ LAYOUTS
         od -An -tx4 -w4 -v -N400000 app | sed 's/ /0x/'
         od -An -tx4 -v -N400000 app | sed 's/ / 0x/g'
         nm app | sed 's/^/0x/'
+        od -Ax -tx8 -w8 app | sed 's/ / 0x/'
+        echo "step pc=$(address_of app main) op=nop"
         cat /proc/self/maps
     } >log
     addrsweep --annotate -e app <log 2>/dev/null | cmp - log

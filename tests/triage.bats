@@ -80,6 +80,26 @@ C
     same "$output" "addrsweep: the input has no stack trace"
 }
 
+@test "what a trace itself calls its functions serves where they cannot be looked up" {
+    for top in one two one; do
+        printf '%s\n' "#0  $top (cell=0x0) at app.c:3" '#1  0x0000555555555189 in relay (n=1) at app.c:9' '#2  0x00005555555551a1 in main () at app.c:12' ''
+    done >log
+    same "$(addrsweep --annotate --format=folded <log 2>/dev/null | xargs)" "main;relay;one 2 main;relay;two 1"
+    same "$(addrsweep --annotate --format=top <log 2>/dev/null | cut -d, -f1 | grep trace | xargs)" "2 traces 1 trace"
+}
+
+@test "a cycle of calls is one crash wherever it ends, and no function of the program is the library's" {
+    traced() { printf '    @ 0x55da402b1289 %s\n' "$@" | awk '{ sub(/1289/, 1289 + NR) } 1' | signatures --annotate 2>/dev/null; }
+    same "$(traced a b c a b c a main)" "$(traced c a b c a b c a b c a main)"
+    same "$(for name in assert_sorted assert_heap thread_start start_thread kill; do traced $name run main; done | sort -u | wc -l)" 5
+    same "$(traced 'int construct<int>(int)' run main)" "$(traced 'long construct<long>(long) [clone .cold]' run main)"
+}
+
+@test "the stacks that led up to a sanitizer's report are no crashes" {
+    ASAN_OPTIONS=symbolize=0 "$(case_file crash-asan-gcc)" overflow 2>log || true
+    same "$(addrsweep --annotate --format=json <log 2>/dev/null | jq .weight | xargs)" "1 0"
+}
+
 @test "a frame that the kernel doubts is shown as such, and counts for nothing" {
     prepare
     caller=main+$(hex "after - $(address_of "$file" main)")/$(size_of "$file" main)

@@ -116,6 +116,14 @@ static const struct site *first_unresolved(const struct batch *batch, const stru
     return nullptr;
 }
 
+/* Rust and eu-stack give an address again for each call that is inlined there. */
+static bool is_repeated(const struct batch *batch, const struct stack_frame *frame)
+{
+    const uint32_t slot = site_request(batch, frame->site)->slot;
+    return slot && frame[-1].role == FRAME_PLAIN && frame->role == FRAME_PLAIN &&
+           slot == site_request(batch, frame[-1].site)->slot;
+}
+
 struct crash crash_of(const struct printer *printer, size_t index)
 {
     const struct batch *batch = printer->batch;
@@ -131,6 +139,7 @@ struct crash crash_of(const struct printer *printer, size_t index)
     step_vector steps = {};
     for (size_t i = past_handler(stacks, top, bottom); i < bottom; i++)
         if (stacks->frames.items[i].role != FRAME_DOUBTFUL &&
+            !(i > top && is_repeated(batch, &stacks->frames.items[i])) &&
             !add_steps(&steps, &own, stacks->frames.items[i]))
             break;
     if (steps.count == 0)

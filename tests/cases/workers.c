@@ -48,6 +48,8 @@ FUNCTION void finish(const char *how)
         smash();
     puts("ready");
     fflush(stdout);
+    if (strcmp(how, "leave") == 0)
+        pthread_exit(NULL);
     getchar();
     sink = 2;
 }

@@ -119,7 +119,7 @@ const struct crash_format crash_formats[] = {
     {"gdb", "#2  <signal handler called>", "<signal handler called>", .meaning = TELLS_INTERRUPTION},
     {"redis", "EIP:", "\\bEIP:\\s*+$", .meaning = TELLS_INTERRUPTION},
 
-    {"seastar", "Backtrace:", "backtrace(?::|\\s*+$)", .meaning = TELLS_BACKTRACE},
+    {"seastar", "Backtrace:", "(?<![\\w:])backtrace(?::(?!:)|\\s*+$)", .meaning = TELLS_BACKTRACE},
     {"seastar", "0x5a3c1f 0x5a3d2b", SEASTAR("", BUILD_ID),
      MEANS_LINK_ADDRESS, CALLERS_UNKNOWN, IN_BACKTRACE, .id_is_of_program = true, .goes_with_bare = true},
     {"seastar", "broke, at: 0x5a3c1f /lib/libc.so.6+0x3c04f (BuildId: 9b2f)",
