@@ -4,7 +4,6 @@
 #include "find/download.h"
 #include "find/sysroot.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 enum { MAX_SOURCE_SIZE = 64 * MIB };
@@ -15,14 +14,12 @@ static struct text read_checked(int descriptor, const uint8_t *md5, const char *
 {
     struct file_stamp stamp;
     file_stamp_of(descriptor, &stamp);
-    FILE *file = fdopen(descriptor, "r");
-    if (!file)
-        xmalloc_failed(sizeof *file);
-    rewind(file); /* A download is left at its end. */
     const size_t size = stamp.size <= MAX_SOURCE_SIZE ? stamp.size : 0;
     char *data = arena_allocate(arena, size);
-    const struct text text = {data, fread(data, 1, size, file)};
-    fclose(file);
+    /* A download is left at its end. */
+    const ssize_t got = pread(descriptor, data, size, 0);
+    const struct text text = {data, got > 0 ? (size_t)got : 0};
+    close(descriptor);
 
     uint8_t sum[MD5_SIZE];
     if (size < stamp.size)

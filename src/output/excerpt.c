@@ -88,9 +88,9 @@ struct excerpt excerpt_of(const struct printer *printer, const struct source_fil
 {
     const struct source_text *source = table_find(&printer->excerpts->by_file, (uintptr_t)file);
     last = source ? MIN(last, source->lines.count) : 0;
-    return first <= last ? (struct excerpt){source->lines.items + first - 1, (uint32_t)first,
-                                            (uint32_t)(last - first + 1)}
-                         : (struct excerpt){};
+    return source && first <= last ? (struct excerpt){source->lines.items + first - 1,
+                                                      (uint32_t)first, (uint32_t)(last - first + 1)}
+                                   : (struct excerpt){};
 }
 
 struct excerpt excerpt_around(const struct printer *printer, struct place place)

@@ -150,18 +150,18 @@ static bool passes(const struct search *search, struct trial *trial)
            (query->is_evident || !is_table(search, fit));
 }
 
-/* Returns the chance of a fit that is new, and else 1. */
-static double try_load(const struct search *search, struct load_fit fit, load_fit_vector *fits,
+/* Adds the FIT if it passes, and is new. Returns its end if it is sure, and else zero. */
+static size_t try_load(const struct search *search, struct load_fit fit, load_fit_vector *fits,
                        struct arena *arena)
 {
     struct trial trial = {fit, .chance = 1};
     if (!passes(search, &trial))
-        return 1;
+        return 0;
     for (size_t i = fits->count; i > 0 && fits->items[i - 1].end > trial.fit.first; i--)
         if (fits->items[i - 1].bias == fit.bias)
-            return 1;
+            return 0;
     VECTOR_PUSH(arena, fits, trial.fit);
-    return trial.chance;
+    return trial.chance < SURE_CHANCE ? trial.fit.end : 0;
 }
 
 /* Whether enough suspects are near number INDEX for any fit to be unlikely enough. */
@@ -195,10 +195,10 @@ static void try_pages(const struct search *search, size_t steps, load_fit_vector
                     const uint64_t page = 64 * word + (uint64_t)__builtin_ctzll(bits);
                     const uint64_t bias =
                         address - address % CODE_PAGE - map->start - page * CODE_PAGE;
-                    if (bias <= number &&
-                        try_load(search, (struct load_fit){bias, step, index, index}, fits, arena) <
-                            SURE_CHANCE)
-                        next = MAX(next, fits->items[fits->count - 1].end);
+                    if (bias <= number)
+                        next =
+                            MAX(next, try_load(search, (struct load_fit){bias, step, index, index},
+                                               fits, arena));
                 }
             }
         }

@@ -1,5 +1,6 @@
 #include "space/unwinder.h"
 
+#include "base/console.h"
 #include "base/cursor.h"
 #include "base/range_map.h"
 #include "space/tracee.h"
@@ -111,13 +112,14 @@ static void begin(struct unwinder *unwinder)
     unwinder->callbacks =
         (Dwfl_Callbacks){lend_file, .find_debuginfo = set->callbacks.find_debuginfo};
     Dwfl *handle = unwinder->handle = dwfl_begin(&unwinder->callbacks);
+    if (!handle)
+        fatal("out of memory");
     for (struct set_member *member = set->members; member < set->members + set->count; member++) {
-        Dwfl_Module *twin =
-            handle ? dwfl_report_module(handle, member->name, member->low, member->high) : nullptr;
+        Dwfl_Module *twin = dwfl_report_module(handle, member->name, member->low, member->high);
         void **userdata = nullptr;
         if (!dwfl_module_info(twin, &userdata, nullptr, nullptr, nullptr, nullptr, nullptr,
                               nullptr))
-            xmalloc_failed(sizeof *member);
+            fatal("out of memory");
         *userdata = member;
     }
     dwfl_report_end(handle, nullptr, nullptr);

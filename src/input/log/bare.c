@@ -133,10 +133,11 @@ bool bare_find(struct text line, struct crash_matches *matches)
     auto const all = &matches->all;
     const size_t first = all->count;
     bool is_list = true;
-    const char *last_end = nullptr;
+    const char *last_end = line.data;
     for (struct text rest = line, address; (address = take_address(line, &rest)).size;
          last_end = rest.data) {
-        const struct text gap = last_end ? text_between(last_end, address.data) : TEXT("");
+        const struct text gap =
+            all->count > first ? text_between(last_end, address.data) : TEXT("");
         if (text_equals(gap, TEXT(":")))
             continue; /* A stack pointer. */
         is_list &= is_separator(gap);
@@ -150,7 +151,8 @@ bool bare_find(struct text line, struct crash_matches *matches)
     struct crash_match *only = &all->items[first];
     const struct text before = text_between(line.data, only->whole.data);
     const struct text index = only->fields[FIELD_INDEX] = bare_index_in(before);
-    only->fields[FIELD_MODULE] = module_in(before, index, text_between(last_end, text_end(line)));
+    only->fields[FIELD_MODULE] =
+        module_in(before, index, text_between(text_end(only->whole), text_end(line)));
     const bool follows_module = only->fields[FIELD_MODULE].data == last_word(before).data;
     all->count -=
         is_list ? !follows_module && is_labelled(before) : !ends_with_frame(line, only->whole);
