@@ -35,8 +35,8 @@ static struct text read_text(const char *path, char *room, size_t size)
     return (struct text){room, (size_t)MAX(got, 0)};
 }
 
-/* A number in the file NAME of a GROUP, after SKIPPED other words. Zero for "max", -1 or no file.
- */
+/* A number in the file NAME of a GROUP, after SKIPPED other words. Zero for "max", -1 or
+ * no file. */
 static uint64_t read_number(const char *mount, struct text group, const char *name, size_t skipped)
 {
     char room[64];

@@ -41,8 +41,8 @@ static char *destination_of(struct indexer *indexer, const char *name, struct te
                : xstrdup(output);
 }
 
-/* Whether what is at PATH is a sound index of the same build, made from fuller files than the NEW.
- */
+/* Whether what is at PATH is a sound index of the same build, made from fuller files than
+ * the NEW. */
 static bool is_fuller(const char *path, struct text id, struct text new)
 {
     struct image image;

@@ -13,8 +13,8 @@
 
 /* How well the symbols bear a range out, the best first. */
 enum code_fit {
-    FIT_WEAK_NAME, /* As the next; and the symbol is weak, so of several copies the first was kept.
-                    */
+    FIT_WEAK_NAME, /* As the next; and the symbol is weak, so of several copies the first
+                    * was kept. */
     FIT_NAME,
     FIT_EXACT,
     FIT_POSSIBLE,

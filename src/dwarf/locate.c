@@ -96,8 +96,8 @@ static void locate_frames(const struct locator *locator, struct swept_function *
         pthread_mutex_unlock(&locks[lock]);
 }
 
-/* A function at a time, or a gap between two. ICF duplicates need the function to find their lines.
- */
+/* A function at a time, or a gap between two. ICF duplicates need the function to find
+ * their lines. */
 static void locate_by_function(const struct locator *locator, const struct pair *waiting,
                                size_t count)
 {

@@ -8,6 +8,6 @@
 
 #include "dwarf/job.h"
 
-/* The live range, with the offset of its unit; or an empty one. No other thread may be in a unit.
- */
+/* The live range, with the offset of its unit; or an empty one. No other thread may be in
+ * a unit. */
 struct range zero_find_owner(struct unit_file *file, const struct job *job);

@@ -174,8 +174,8 @@ bool container_is_sound(const struct container *container)
 
 const char *container_open(struct container *container, struct text bytes)
 {
-    /* Calls and signals decide which file a trace is from, so by then it is too late to doubt them.
-     */
+    /* Calls and signals decide which file a trace is from, so by then it is too late to
+     * doubt them. */
     return read_head(container, bytes)
                ?: read_codes(container) && is_sound(container, PART_CALLS) &&
                       is_sound(container, PART_SIGNALS)

@@ -23,8 +23,8 @@ struct source_file *record_file(struct reading *reading, uint64_t number)
                                                         : nullptr));
 }
 
-/* The index has a qualified name wherever a run might want one, and this is whether this one does.
- */
+/* The index has a qualified name wherever a run might want one, and this is whether this
+ * one does. */
 static bool goes_by_qualified_name(const struct reading *reading, const union cell *cells)
 {
     if (!*cells[FUNCTION_QUALIFIED].string)

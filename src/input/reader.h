@@ -29,8 +29,8 @@ struct reader {
     size_t batch_size; /* In bytes of input. */
     struct digester digester;
     bool needs_text; /* It would pass over a binary file without a word. */
-    /* If a line's digest is just an address, the module that it is in: see list/run.h. Else null.
-     */
+    /* If a line's digest is just an address, the module that it is in: see list/run.h.
+     * Else null. */
     const struct module_ref *run_module;
 };
 

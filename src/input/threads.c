@@ -1,5 +1,5 @@
-/* --backtrace: the threads of the core dump or the process. It reads no lines, and has one batch.
- */
+/* --backtrace: the threads of the core dump or the process. It reads no lines, and has
+ * one batch. */
 #include "base/buffer.h"
 #include "input/reader.h"
 

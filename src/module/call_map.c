@@ -15,8 +15,8 @@ static uint64_t instruction_alignment(uint16_t machine)
     return machine == EM_AARCH64 ? 4 : machine == EM_ARM || machine == EM_RISCV ? 2 : 1;
 }
 
-/* Returns false if nothing is known. The stride is odd, so that it comes to every place in a page.
- */
+/* Returns false if nothing is known. The stride is odd, so that it comes to every place in
+ * a page. */
 static bool sample(struct call_map *map, const struct binary *binary)
 {
     const uint64_t alignment = instruction_alignment(binary->image.header.e_machine);

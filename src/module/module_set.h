@@ -15,8 +15,8 @@ struct set_member {
     uint64_t low, high; /* As libdwfl has laid it out, */
     uint64_t bias;      /* and once it is loaded, how far that is from its own addresses. */
 
-    /* Whether the relocations that libdwfl has left in its file have been tried, and how that went.
-     */
+    /* Whether the relocations that libdwfl has left in its file have been tried, and how
+     * that went. */
     bool is_relocated;
     uint32_t unsupported_relocation;
 

@@ -10,8 +10,8 @@
 
 bool stubs_are_in(const struct placed_section *section);
 
-/* In order of address. The SYMBOLS name those that call an indirect function of the binary itself.
- */
+/* In order of address. The SYMBOLS name those that call an indirect function of the
+ * binary itself. */
 struct symbol_list stubs_read(const struct binary *binary, const struct symbols *symbols,
                               struct arena *home, struct arena *scratch);
 

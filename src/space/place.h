@@ -77,8 +77,8 @@ void placer_require_section(struct placer *placer, const char *name);
 /* The file of -e or --build-id, if that is one module; else null. */
 const struct module_ref *placer_program(const struct placer *placer);
 
-/* Whether PATH is a regular file. Where a path may hold blanks, only that can tell where it ends.
- */
+/* Whether PATH is a regular file. Where a path may hold blanks, only that can tell where
+ * it ends. */
 bool placer_has_file(struct placer *placer, struct text path);
 
 /* Whether an option names a file with the base name of PATH. */

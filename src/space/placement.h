@@ -22,6 +22,6 @@ struct placement {
     uint64_t shown; /* The number; or for a symbol, a section or a sample, the address that it comes
                        to. */
     enum placing outcome;
-    bool is_interrupted; /* In a trace: a signal came here, and the frames before are its handler's.
-                          */
+    bool is_interrupted; /* In a trace: a signal came here, and the frames before are
+                          * its handler's. */
 };

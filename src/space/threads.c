@@ -122,8 +122,8 @@ static int unwind(struct unwinding *unwinding, Dwfl_Thread *thread, struct threa
     const int error = unwinding->set->core ? 0 : tracee_stop(&tracee, (pid_t)stack->id);
     if (error)
         return error;
-    /* On AArch64 only libdwfl's own reader knows which bits of a return address are its signature.
-     */
+    /* On AArch64 only libdwfl's own reader knows which bits of a return address are
+     * its signature. */
     const bool is_ours = unwinding->machine != EM_AARCH64;
     unwinding->may_start_over = is_ours && tracee.id;
     const int result = dwfl_thread_getframes(thread, is_ours ? take_over : add_frame, unwinding);
@@ -171,8 +171,8 @@ static void *add_threads(void *context)
 }
 
 /* Without call frame information, libdwfl takes a register for a frame pointer. What comes of that
- * is believed only as long as each address follows a call, and even then a caller may be missing.
- */
+ * is believed only as long as each address follows a call, and even then a caller may
+ * be missing. */
 static void review(const struct unwinding *unwinding, struct thread_stack *stack)
 {
     struct placer *placer = unwinding->placer;

@@ -155,8 +155,8 @@ static struct score fit_group(struct trace *trace, const struct claim_group *gro
     return score;
 }
 
-/* seastar takes one off each address, and printf does not. The text is the same; the code is not.
- */
+/* seastar takes one off each address, and printf does not. The text is the same; the code
+ * is not. */
 static struct score fit_either_way(struct trace *trace, const struct claim_group *group,
                                    const struct module_ref *ref)
 {

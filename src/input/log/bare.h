@@ -28,8 +28,8 @@ bool bare_find(struct text line, struct crash_matches *matches);
 /* Whether the word before it is one that producers put before frames: "@", "by" or "trace:". */
 bool bare_is_marked(struct text line, const struct crash_match *match);
 
-/* The number by which a LINE would count a frame, as in "#3", "3:", "3#" or "3."; or an empty one.
- */
+/* The number by which a LINE would count a frame, as in "#3", "3:", "3#" or "3."; or an
+ * empty one. */
 struct text bare_index_in(struct text line);
 
 /* The function that a line names in what is left of it after a frame's pc; or an empty one. */
