@@ -99,7 +99,7 @@ resting() {
     pid=${background[0]}
     eventually grep -q ready out
     mock distant served
-    strace -fqo calls -e trace=ptrace,connect addrsweep -s --backtrace -p "$pid" >stacks
+    ASAN_OPTIONS=detect_leaks=0 strace -fqo calls -e trace=ptrace,connect addrsweep -s --backtrace -p "$pid" >stacks
     has "$(outline <stacks)" "1199 threads $(at rest pause) $(at worker)"
     same "$(awk '/PTRACE_SEIZE.* = 0/ { held = 1 } /PTRACE_DETACH/ { held = 0 } /connect\(.*AF_INET/ { print held + 0 }' calls | sort -u)" 0
 }
