@@ -195,10 +195,12 @@ static void try_pages(const struct search *search, size_t steps, load_fit_vector
                     const uint64_t page = 64 * word + (uint64_t)__builtin_ctzll(bits);
                     const uint64_t bias =
                         address - address % CODE_PAGE - map->start - page * CODE_PAGE;
-                    if (bias <= number)
-                        next =
-                            MAX(next, try_load(search, (struct load_fit){bias, step, index, index},
-                                               fits, arena));
+                    const size_t sure_end =
+                        bias <= number
+                            ? try_load(search, (struct load_fit){bias, step, index, index}, fits,
+                                       arena)
+                            : 0;
+                    next = MAX(next, sure_end);
                 }
             }
         }
