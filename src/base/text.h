@@ -94,13 +94,18 @@ static inline bool is_blank(char character)
     return character == ' ' || (character >= '\t' && character <= '\r');
 }
 
+static inline struct text text_trim_end(struct text text)
+{
+    while (text.size && is_blank(text.data[text.size - 1]))
+        text.size--;
+    return text;
+}
+
 static inline struct text text_trim(struct text text)
 {
     while (text.size && is_blank(text.data[0]))
         text = text_after(text, 1);
-    while (text.size && is_blank(text.data[text.size - 1]))
-        text.size--;
-    return text;
+    return text_trim_end(text);
 }
 
 /* What follows the last slash. */

@@ -24,9 +24,7 @@ static uint64_t level_gist(const struct printer *printer, const struct site *sit
                            const struct answer *answer, const struct level *level)
 {
     struct arena *scratch = &printer->worker->scratch;
-    struct name *name = level->frame || answer_names_function(answer)
-                            ? readable_level_name(printer, answer, level, NAME_AS_LINKER)
-                            : nullptr;
+    struct name *name = sure_level_name(printer, answer, level);
     if (!name)
         return gist_of(site->symbol, scratch);
     struct spelling *spelling = (struct spelling *)(name->memo ?: spell_name(printer, name));

@@ -60,8 +60,7 @@ static void new_line(const struct json *json)
 {
     if (json->indents) {
         buffer_add_char(json->printer->out, '\n');
-        memset(buffer_extend(json->printer->out, 2 * (size_t)json->depth), ' ',
-               2 * (size_t)json->depth);
+        buffer_add_blanks(json->printer->out, 2 * (size_t)json->depth);
     }
 }
 

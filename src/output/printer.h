@@ -44,6 +44,15 @@ const struct spelling *spell_file(const struct printer *printer, struct source_f
 struct name *readable_level_name(const struct printer *printer, const struct answer *answer,
                                  const struct level *level, enum name_rule rule);
 
+/* The same, as the linker has it; but null where a label may merely come before. */
+static inline struct name *sure_level_name(const struct printer *printer,
+                                           const struct answer *answer, const struct level *level)
+{
+    return level->frame || answer_names_function(answer)
+               ? readable_level_name(printer, answer, level, NAME_AS_LINKER)
+               : nullptr;
+}
+
 static inline void print_spelling(const struct printer *printer, const struct spelling *spelling)
 {
     buffer_add(printer->out, (struct text){spelling->data, spelling->size});

@@ -32,9 +32,7 @@ static struct text without_parameters(struct text name)
 static void print_level_name(const struct printer *printer, const struct site *site,
                              const struct answer *answer, const struct level *level)
 {
-    const bool is_known = level->frame || answer_names_function(answer);
-    struct name *name =
-        is_known ? readable_level_name(printer, answer, level, NAME_AS_LINKER) : nullptr;
+    struct name *name = sure_level_name(printer, answer, level);
     const bool is_mangled = name && site->symbol.size > 2 && name_looks_mangled(site->symbol.data);
     if (!level_is_inlined(level) && site->symbol.size && !is_mangled) {
         printer->escape(printer->out, without_parameters(site->symbol));

@@ -3,9 +3,7 @@
 #include "space/convert.h"
 #include "space/names.h"
 
-/* The furthest that a producer goes back from a return address, which is one instruction of a
- * machine that has them all of a size. */
-static uint64_t longest_step_back(const struct module_ref *ref)
+uint64_t fit_longest_step_back(const struct module_ref *ref)
 {
     return ref->machine == EM_X86_64 || ref->machine == EM_386 ? 1 : 4;
 }
@@ -15,7 +13,7 @@ static enum call_end find_call(const struct module_ref *ref, uint64_t address, b
 {
     enum call_end end = module_call_end(ref->binary, address + is_adjusted);
     for (uint64_t step = 2;
-         is_adjusted && end == NO_CALL_ENDS_HERE && step <= longest_step_back(ref); step++)
+         is_adjusted && end == NO_CALL_ENDS_HERE && step <= fit_longest_step_back(ref); step++)
         if (module_call_end(ref->binary, address + step) == CALL_ENDS_HERE)
             end = CALL_ENDS_HERE;
     return end;
@@ -30,8 +28,8 @@ const struct symbol *fit_symbol_at(struct placer *placer, const struct module_re
     return symbol;
 }
 
-static const struct symbol *symbol_starting_at(struct placer *placer, const struct module_ref *ref,
-                                               uint64_t address)
+const struct symbol *fit_symbol_starting_at(struct placer *placer, const struct module_ref *ref,
+                                            uint64_t address)
 {
     const struct symbol *symbol = fit_symbol_at(placer, ref, address);
     return symbol && symbol->address == address ? symbol : nullptr;
@@ -40,14 +38,15 @@ static const struct symbol *symbol_starting_at(struct placer *placer, const stru
 /* A coroutine's first function returns to the start of another, or just past a nop there. */
 static bool is_root(struct placer *placer, const struct module_ref *ref, uint64_t address)
 {
-    return symbol_starting_at(placer, ref, address) || symbol_starting_at(placer, ref, address - 1);
+    return fit_symbol_starting_at(placer, ref, address) ||
+           fit_symbol_starting_at(placer, ref, address - 1);
 }
 
 static bool is_trampoline(struct placer *placer, const struct module_ref *ref, uint64_t address,
                           enum call_end end)
 {
     const struct symbol *symbol =
-        end == CALL_UNKNOWN ? symbol_starting_at(placer, ref, address) : nullptr;
+        end == CALL_UNKNOWN ? fit_symbol_starting_at(placer, ref, address) : nullptr;
     return (symbol && name_is_trampoline(text_of(symbol->name.text))) ||
            module_returns_from_signal(ref->binary, address);
 }

@@ -38,6 +38,14 @@ enum frame_fit fit_caller(struct placer *placer, const struct module_ref *ref, u
 const struct symbol *fit_symbol_at(struct placer *placer, const struct module_ref *ref,
                                    uint64_t address);
 
+/* The same, if it starts there. */
+const struct symbol *fit_symbol_starting_at(struct placer *placer, const struct module_ref *ref,
+                                            uint64_t address);
+
+/* The furthest that a producer goes back from a return address, which is one instruction of a
+ * machine that has them all of a size. */
+uint64_t fit_longest_step_back(const struct module_ref *ref);
+
 /* Whether the code of two builds is of different extents. */
 bool fit_text_differs(const struct module_ref *a, const struct module_ref *b);
 

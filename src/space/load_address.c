@@ -110,8 +110,7 @@ static bool is_table(const struct search *search, const struct load_fit *fit)
     size_t starts = 0;
     for (size_t i = fit->first; i < fit->end && module_prepare(ref->module); i++) {
         const uint64_t address = search->query->suspects[i].number - fit->bias;
-        const struct symbol *symbol = fit_symbol_at(search->placer, ref, address);
-        starts += symbol && symbol->address == address;
+        starts += fit_symbol_starting_at(search->placer, ref, address) != nullptr;
     }
     return starts > 1;
 }
@@ -227,8 +226,7 @@ static void try_entry(const struct search *search, load_fit_vector *fits, struct
     const struct symbol *start = module_prepare(query->ref->module)
                                      ? fit_symbol_at(search->placer, query->ref, search->entry)
                                      : nullptr;
-    const uint64_t longest =
-        query->ref->machine == EM_X86_64 || query->ref->machine == EM_386 ? 1 : 4;
+    const uint64_t longest = fit_longest_step_back(query->ref);
     for (size_t i = 0; start && start->size && i < query->count; i++) {
         const uint64_t end = start->address + start->size, number = query->suspects[i].number;
         const uint64_t short_by = (end - number) % CODE_PAGE;

@@ -20,16 +20,9 @@ static struct text take_span(struct text *text, int (*is_wanted)(int))
     return text_between(start, text->data);
 }
 
-static struct text trim_end(struct text text)
-{
-    while (text.size && is_blank(text_end(text)[-1]))
-        text.size--;
-    return text;
-}
-
 static struct text last_word(struct text text)
 {
-    text = trim_end(text);
+    text = text_trim_end(text);
     const char *start = text_end(text);
     while (start > text.data && !is_blank(start[-1]))
         start--;
@@ -49,7 +42,8 @@ static struct text take_address(struct text line, struct text *rest)
         const bool is_prefixed = text_take(rest, TEXT("0x")) || text_take(rest, TEXT("0X"));
         const size_t digits = take_span(rest, isxdigit).size;
         const bool follows_at =
-            text_ends_with(trim_end(text_between(line.data, start)), TEXT("@")) && is_blank(before);
+            text_ends_with(text_trim_end(text_between(line.data, start)), TEXT("@")) &&
+            is_blank(before);
         const size_t least = is_prefixed  ? (follows_at ? 1 : MIN_DIGITS)
                              : follows_at ? MIN_UNPREFIXED_DIGITS
                                           : SIZE_MAX;
@@ -62,7 +56,7 @@ static struct text take_address(struct text line, struct text *rest)
 /* As in "addr=0x1234", "size: 0x1234" or "TID 0x1234". */
 static bool is_labelled(struct text before)
 {
-    before = trim_end(before);
+    before = text_trim_end(before);
     if (text_ends_with(before, TEXT("=")))
         return true;
     const size_t shortest = text_drop(&before, TEXT(":")) ? 1 : sizeof "at";

@@ -103,13 +103,11 @@ static void add_frame(struct log_reader *log, struct log_line *at, struct crash_
         return;
     if (log->shape.count == 0) {
         const bool is_aside = format->condition == IF_NOT_REFUSED;
-        held->origin = (struct stack_origin){
-            .source = at->line->source, at->line->number, .is_aside = is_aside};
+        held->origin = (struct stack_origin){format->producer, at->line->source, at->line->number,
+                                             .is_aside = is_aside};
         held->weight = !is_aside && !log->is_history;
         log->is_history = false;
     }
-    if (log->shape.count == 0)
-        held->origin.producer = format->producer;
     trace_shape_add(&log->shape, &frame, match, is_marked || format->meaning == MEANS_PAST_BASE);
 
     /* eu-stack gives the build ID of a frame on the line after it. */
