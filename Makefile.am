@@ -1,8 +1,10 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -include src/config.h -iquote $(srcdir)/src \
-	$(ELFUTILS_CFLAGS) $(DEBUGINFOD_CFLAGS) $(ISAL_CFLAGS) $(ZSTD_CFLAGS) $(PCRE2_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -include src/config.h -iquote $(srcdir)/src -iquote generated \
+	$(ELFUTILS_CFLAGS) $(DEBUGINFOD_CFLAGS) $(ISAL_CFLAGS) $(ZSTD_CFLAGS) $(PCRE2_CFLAGS) \
+	$(PROTOBUF_C_CFLAGS)
 AM_CFLAGS = -std=gnu23 -pthread -Wall -Wextra -Wconversion -Wshadow -Wformat=2 \
 	-Wmissing-prototypes -Wstrict-prototypes -Wvla
-LDADD = libaddrsweep.a $(ELFUTILS_LIBS) $(ISAL_LIBS) $(ZSTD_LIBS) $(PCRE2_LIBS)
+LDADD = libaddrsweep.a $(ELFUTILS_LIBS) $(ISAL_LIBS) $(ZSTD_LIBS) $(PCRE2_LIBS) \
+	$(PROTOBUF_C_LIBS)
 
 bin_PROGRAMS = addrsweep
 addrsweep_SOURCES = src/main.c
@@ -11,10 +13,20 @@ noinst_LIBRARIES = libaddrsweep.a
 ARFLAGS = cr
 include src/sources.am
 
+PPROF_PROTO = src/output/profile/pprof.proto
+BUILT_SOURCES = generated/pprof.pb-c.c generated/pprof.pb-c.h
+nodist_libaddrsweep_a_SOURCES = $(BUILT_SOURCES)
+CLEANFILES = $(BUILT_SOURCES)
+generated/pprof.pb-c.h: generated/pprof.pb-c.c
+generated/pprof.pb-c.c: $(PPROF_PROTO)
+	$(AM_V_GEN)$(MKDIR_P) generated && \
+	    $(PROTOC_C) --c_out=generated -I$(srcdir)/src/output/profile $(srcdir)/$(PPROF_PROTO)
+
 dist_man_MANS = man/addrsweep.1 man/addrsweep-index.5 man/addrsweep-filters.7 \
 	man/addrsweep-crashes.7 man/addrsweep-dialects.7
 dist_doc_DATA = README.md NEWS
-EXTRA_DIST = HACKING.md bootstrap completions
+EXTRA_DIST = HACKING.md bootstrap completions $(PPROF_PROTO) \
+	src/output/profile/flamegraph.css src/output/profile/flamegraph.js
 
 bashdir = $(datadir)/bash-completion/completions
 zshdir = $(datadir)/zsh/site-functions

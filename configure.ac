@@ -29,6 +29,11 @@ PKG_CHECK_MODULES([ELFUTILS], [libdw >= 0.188 libelf], [],
 PKG_CHECK_MODULES([ISAL], [libisal], [], [NOTE_MISSING([ISA-L], [libisal-dev], [isa-l-devel])])
 PKG_CHECK_MODULES([ZSTD], [libzstd], [], [NOTE_MISSING([zstd], [libzstd-dev], [libzstd-devel])])
 PKG_CHECK_MODULES([PCRE2], [libpcre2-8], [], [NOTE_MISSING([PCRE2], [libpcre2-dev], [pcre2-devel])])
+PKG_CHECK_MODULES([PROTOBUF_C], [libprotobuf-c], [],
+                  [NOTE_MISSING([protobuf-c], [libprotobuf-c-dev], [protobuf-c-devel])])
+AC_CHECK_PROGS([PROTOC_C], [protoc-c])
+AS_IF([test -z "$PROTOC_C"],
+      [NOTE_MISSING([protoc-c], [protobuf-c-compiler], [protobuf-c-compiler])])
 
 dnl Debian keeps libiberty's headers in a folder of their own, and Fedora does not.
 AC_DEFINE([HAVE_DECL_BASENAME], [1], [Keeps libiberty from declaring basename.])

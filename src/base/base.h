@@ -4,10 +4,12 @@
  *     text, buffer, cursor    borrowed text, text being built, and checked binary input
  *     arena, shared_arena     memory that is freed all at once, by whoever owns it
  *     table, cache            lookup by number or by text; a cache forgets its oldest
+ *     interner                a number for each distinct key
  *     sort, range_map         from an address to whatever covers it
  *     pool, processors        threads, and how many can run at once
  *     console, messages       stdout and stderr; things that are worth saying once
  *     file, replace           opening a file safely, and writing one atomically
+ *     child                   running another program
  *     clock                   time, and when to look again for what was missing */
 #pragma once
 

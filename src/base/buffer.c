@@ -1,6 +1,8 @@
 #include "base/buffer.h"
 
 #include <endian.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <sys/param.h>
 
 /* Numbers are a quarter of all output, and how many digits one has is a branch that no
@@ -61,6 +63,24 @@ void buffer_add_hex(struct buffer *buffer, uint64_t value, uint32_t width)
     add_digits(buffer, hex_characters((uint32_t)value), MIN(size, 8));
 }
 
+void buffer_add_format(struct buffer *buffer, const char *format, ...)
+{
+    for (size_t room = 1;;) {
+        VECTOR_RESERVE(buffer->arena, buffer, room);
+        va_list arguments;
+        va_start(arguments);
+        room = buffer->capacity - buffer->count;
+        const size_t size =
+            (size_t)vsnprintf(buffer->items + buffer->count, room, format, arguments);
+        va_end(arguments);
+        if (size < room) {
+            buffer->count += size;
+            return;
+        }
+        room = size + 1;
+    }
+}
+
 void buffer_add_printable(struct buffer *buffer, struct text text)
 {
     if (text_printable_span(text) == text.size) {
@@ -69,4 +89,22 @@ void buffer_add_printable(struct buffer *buffer, struct text text)
     }
     char *room = buffer_extend(buffer, ESCAPE_SIZE * text.size + 1);
     buffer->count = (size_t)(text_escape(room, text) - buffer->items);
+}
+
+void buffer_add_unicode(struct buffer *buffer, struct text text)
+{
+    while (text.size) {
+        size_t valid = 0, size = 0;
+        /* XML has no place for U+FFFE or U+FFFF. */
+        for (uint32_t point = 0; valid < text.size &&
+                                 (size = text_decode(text_after(text, valid), &point)) &&
+                                 (point | 1) != 0xffff;)
+            valid += size;
+        buffer_add_printable(buffer, (struct text){text.data, valid});
+        if (valid == text.size)
+            return;
+        BUFFER_ADD(buffer, "\\x");
+        buffer_add_hex(buffer, (uint8_t)text.data[valid], 2);
+        text = text_after(text, valid + 1);
+    }
 }

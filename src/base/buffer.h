@@ -51,5 +51,11 @@ void buffer_add_signed(struct buffer *buffer, int64_t value);
 /* In lower case, with no prefix, and with zeros in front up to WIDTH digits, at most 16. */
 void buffer_add_hex(struct buffer *buffer, uint64_t value, uint32_t width);
 
+/* For what is not printed often. */
+PRINTF_LIKE(2) void buffer_add_format(struct buffer *buffer, const char *format, ...);
+
 /* Adds TEXT as text_escape has it. */
 void buffer_add_printable(struct buffer *buffer, struct text text);
+
+/* The same, and with \xNN for each byte that is not of a character in UTF-8. */
+void buffer_add_unicode(struct buffer *buffer, struct text text);

@@ -81,6 +81,26 @@ bool text_to_number(struct text text, uint64_t *value)
     return text_take_digits(&text, base, value) && text.size == 0;
 }
 
+size_t text_decode(struct text text, uint32_t *point)
+{
+    static const uint32_t least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    const uint8_t *bytes = (const uint8_t *)text.data;
+    *point = bytes[0];
+    if (bytes[0] < 0x80)
+        return 1;
+    const size_t size = (size_t)__builtin_clz(~((uint32_t)bytes[0] << 24));
+    if (size < 2 || size > 4 || size > text.size)
+        return 0;
+    *point &= 0x7fU >> size;
+    for (size_t i = 1; i < size; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        *point = *point << 6 | (bytes[i] & 0x3f);
+    }
+    const bool is_surrogate = *point >= 0xd800 && *point <= 0xdfff;
+    return *point >= least[size] && *point <= 0x10ffff && !is_surrogate ? size : 0;
+}
+
 size_t text_printable_span(struct text text)
 {
     const uint8_t *bytes = (const uint8_t *)text.data;

@@ -129,6 +129,9 @@ bool text_to_hex(struct text text, uint64_t *value);
 /* Whether the whole of TEXT is a number as C writes it: 24, 0x18 or 030. */
 bool text_to_number(struct text text, uint64_t *value);
 
+/* The length of the UTF-8 sequence at the front of TEXT, which is not empty; 0 if it is invalid. */
+size_t text_decode(struct text text, uint32_t *point);
+
 /* How many bytes at the front hold no control character, in ASCII or UTF-8. */
 size_t text_printable_span(struct text text);
 

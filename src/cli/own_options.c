@@ -16,6 +16,7 @@ enum {
     OPTION_CORE,
     OPTION_DEBUGINFO_PATH,
     OPTION_DIALECT,
+    OPTION_EVENT,
     OPTION_FILE_OFFSETS,
     OPTION_FORMAT,
     OPTION_HELP,
@@ -31,6 +32,7 @@ enum {
     OPTION_PRETTY_PRINT,
     OPTION_RELATIVE,
     OPTION_RETURN_ADDRESSES,
+    OPTION_SHORT_NAMES,
     OPTION_SOURCE_LINES,
     OPTION_STATS,
     OPTION_STRICT,
@@ -53,6 +55,7 @@ static const struct option long_options[] = {
     {"debuginfo-path", required_argument, nullptr, OPTION_DEBUGINFO_PATH},
     {"demangle", optional_argument, nullptr, 'C'},
     {"dialect", required_argument, nullptr, OPTION_DIALECT},
+    {"event", required_argument, nullptr, OPTION_EVENT},
     {"executable", required_argument, nullptr, 'e'},
     {"file-offsets", no_argument, nullptr, OPTION_FILE_OFFSETS},
     {"flags", no_argument, nullptr, 'F'},
@@ -77,6 +80,7 @@ static const struct option long_options[] = {
     {"relative", no_argument, nullptr, OPTION_RELATIVE},
     {"return-addresses", no_argument, nullptr, OPTION_RETURN_ADDRESSES},
     {"section", required_argument, nullptr, 'j'},
+    {"short-names", no_argument, nullptr, OPTION_SHORT_NAMES},
     {"source-lines", no_argument, nullptr, OPTION_SOURCE_LINES},
     {"stats", no_argument, nullptr, OPTION_STATS},
     {"strict", no_argument, nullptr, OPTION_STRICT},
@@ -141,6 +145,7 @@ static void take_option(struct parse *parse, int option, char *const *argv)
     case OPTION_BUILD_ID: parse->build_id = optarg; break;
     case OPTION_CORE: choose_space(options, SPACE_CORE, optarg); break;
     case OPTION_DEBUGINFO_PATH: options->debuginfo_path = optarg; break;
+    case OPTION_EVENT: style->event = optarg; break;
     case OPTION_FILE_OFFSETS: options->rules.file_offsets = true; break;
     case OPTION_FORMAT: parse->format = optarg; break;
     case OPTION_INPUT: VECTOR_PUSH(parse->arena, &options->inputs, optarg); break;
@@ -153,6 +158,7 @@ static void take_option(struct parse *parse, int option, char *const *argv)
     case OPTION_PRETTY_PRINT: style->pretty = true; break;
     case OPTION_RELATIVE: style->paths = PATH_RELATIVE; break;
     case OPTION_RETURN_ADDRESSES: options->rules.return_addresses = true; break;
+    case OPTION_SHORT_NAMES: style->short_names = true; break;
     case OPTION_SOURCE_LINES: style->source_lines = true; break;
     case OPTION_STATS: options->stats = true; break;
     case OPTION_STRICT: options->strict = true; break;
@@ -215,10 +221,6 @@ static void check_combinations(const struct parse *parse)
     if (parse->backtrace &&
         (options->addresses.count || options->inputs.count || meanings || rules->return_addresses))
         fatal_usage("--backtrace reads no addresses");
-    if (parse->perf && options->style.has_context)
-        fatal_usage("--context does not go with --perf");
-    if (options->style.source_lines && !parse->perf)
-        fatal_usage("--source-lines goes with --perf");
 }
 
 /* Its files are the arguments, and any that -e names. */
@@ -249,26 +251,39 @@ static const struct report *choose_report(const struct parse *parse)
     static const struct {
         const char *name;
         const struct report *reports[4];
-        const char *needs;
     } formats[] = {
-        {"eu", {&eu_report, &perf_report, &log_report, &backtrace_report}, nullptr},
-        {"json",
-         {&json_report, nullptr, &json_stack_report, &json_stack_report},
-         "lists of addresses, --annotate or --backtrace"},
-        {"top", {nullptr, nullptr, &top_report, &top_report}, "--annotate or --backtrace"},
-        {"folded",
-         {nullptr, &folded_report, &folded_report, &folded_report},
-         "--perf, --annotate or --backtrace"},
+        {"eu", {&eu_report, &perf_report, &log_report, &backtrace_report}},
+        {"json", {&json_report, &json_stack_report, &json_stack_report, &json_stack_report}},
+        {"top", {nullptr, &top_report, &crash_groups_report, &crash_groups_report}},
+        {"folded", {nullptr, &folded_report, &folded_report, &folded_report}},
+        {"flamegraph", {nullptr, &flamegraph_report, &flamegraph_report, &flamegraph_report}},
+        {"pprof", {nullptr, &pprof_report, &pprof_report, &pprof_report}},
     };
     const size_t input = parse->perf ? 1 : parse->annotate ? 2 : parse->backtrace ? 3 : 0;
     for (size_t i = 0; i < countof(formats); i++) {
         if (strcmp(parse->format, formats[i].name) != 0)
             continue;
-        if (!formats[i].reports[input])
-            fatal_usage("--format=%s goes with %s", formats[i].name, formats[i].needs);
-        return formats[i].reports[input];
+        const struct report *report = formats[i].reports[input];
+        if (!report)
+            fatal_usage("--format=%s goes with --perf, --annotate or --backtrace", formats[i].name);
+        return report == &crash_groups_report && parse->options->style.source_lines ? &top_report
+                                                                                    : report;
     }
-    fatal_usage("the format must be eu, json, top or folded, not '%s'", parse->format);
+    fatal_usage("the format must be eu, json, top, folded, flamegraph or pprof, not '%s'",
+                parse->format);
+}
+
+static void check_report(const struct parse *parse, const struct report *report)
+{
+    const struct style *style = &parse->options->style;
+    if (parse->perf && style->has_context && report != &top_report && report != &json_stack_report)
+        fatal_usage("with --perf, --context goes with --format=top or json");
+    if (style->source_lines && !parse->perf && !report->print_profile)
+        fatal_usage("--source-lines goes with --perf, or with a format that sums stacks");
+    if (style->event && !(parse->perf && report->print_profile))
+        fatal_usage("--event goes with --perf and a format that sums stacks");
+    if (report == &pprof_report && isatty(STDOUT_FILENO))
+        fatal_usage("--format=pprof is binary, and not for a terminal; redirect it to a file");
 }
 
 static void choose_output(const struct parse *parse)
@@ -279,11 +294,13 @@ static void choose_output(const struct parse *parse)
                              : parse->annotate  ? log_reader_create
                              : parse->backtrace ? thread_reader_create
                                                 : list_reader_create;
-    options->report = choose_report(parse);
-    style->has_context &= options->report != &folded_report;
-    if (options->report != &eu_report)
+    const struct report *report = options->report = choose_report(parse);
+    check_report(parse, report);
+    style->source_lines |= report == &top_report && style->has_context;
+    style->has_context &= report == &top_report || !report->print_profile;
+    if (report != &eu_report)
         style->demangling =
-            parse->perf || options->report == &folded_report ? DEMANGLE_BARE : DEMANGLE_FULL;
+            report == &perf_report || report->print_profile ? DEMANGLE_BARE : DEMANGLE_FULL;
     style->colour = (options->has_traces || style->has_context) && isatty(STDOUT_FILENO) &&
                     !*(getenv("NO_COLOR") ?: "") && strcmp(getenv("TERM") ?: "", "dumb") != 0;
     if (parse->base_names)

@@ -49,8 +49,9 @@ static pid_t fork_rehearsal(void *context)
     return 0;
 }
 
-static void end_any_rehearsal(const struct session *session)
+static void end_any_rehearsal(void *context)
 {
+    const struct session *session = context;
     if (session->is_rehearsal)
         _exit(EXIT_SUCCESS);
 }
@@ -119,10 +120,10 @@ static void read_arguments(struct session *session, const string_vector *address
 void session_read(struct session *session, const char *path, bool is_last)
 {
     struct lines *lines = &session->lines;
+    struct reader *reader = session->reader;
     end_any_rehearsal(session);
-    lines_open(lines, path);
+    lines_open(lines, path, reader->open ? reader->open(reader, path) : -1);
     do {
-        const struct reader *reader = session->reader;
         const double held_until = reader->deadline ? reader->deadline(reader) : INFINITY;
         const double idle_until = catalog_deadline(&session->catalog);
         lines_fill(lines, MIN(held_until, idle_until));
@@ -135,13 +136,15 @@ void session_read(struct session *session, const char *path, bool is_last)
              batch_go_on(&session->batch) && lines_next(lines, &line); reads = lines->read_count) {
             if (lines->read_count != reads)
                 chooser_look_afresh(&session->placer.chooser);
-            session->reader->take(session->reader, &line, &session->batch);
+            reader->take(reader, &line, &session->batch);
             if (reader->run_module)
                 run_take(lines, reader->run_module, &session->batch);
         }
         lines_end_batch(lines);
         end_batch(session, is_last && lines_is_done(lines));
     } while (!lines_is_done(lines));
+    if (reader->close)
+        reader->close(reader);
 }
 
 /* Whoever names a core dump and has no addresses is after its stacks. */
@@ -191,7 +194,7 @@ struct session *session_create(const struct options *options)
     struct finder finder = options_finder(options, messages, worker);
     /* A child would stop the same threads, and read on in the same list of them. */
     if (!options->space.is_unwound || options->space.kind != SPACE_PROCESS)
-        finder.rehearsal = (struct rehearsal){fork_rehearsal, session};
+        finder.rehearsal = (struct rehearsal){fork_rehearsal, end_any_rehearsal, session};
     catalog_init(&session->catalog, &finder, worker);
     placer_init(&session->placer, &session->catalog, options->space.preferred);
     if (options->has_space)
@@ -199,8 +202,8 @@ struct session *session_create(const struct options *options)
     for (size_t i = options->other_programs.count; i-- > 0;)
         open_named(session, &(struct space_spec){.executable = options->other_programs.items[i]});
 
-    session->reader = options->create_reader(
-        &(struct reader_setup){&session->placer, messages, &options->rules, worker->pool});
+    session->reader = options->create_reader(&(struct reader_setup){
+        &session->placer, messages, &options->rules, worker->pool, !options->report->print_line});
     lines_init(&session->lines, session->reader->batch_size, session->reader->digester, worker);
     struct needs needs = options->report->needs(&session->style);
     needs.sources = session->style.has_context;

@@ -90,7 +90,7 @@ void tally_judge_traces(struct tally *tally, const struct printer *printer)
             continue;
         AUTO_FREE char *where =
             origin->source ? string_format("the trace at %s:%" PRIu64, origin->source, origin->line)
-                           : string_format("thread %" PRIu32, origin->thread);
+                           : string_format("thread %" PRIu64, origin->thread.value);
         console_say("no source line for %.*s in %s: %s", TEXT_ARGUMENTS(site->address), where,
                     miss_name(request_miss(batch, site_request(batch, site))));
     }

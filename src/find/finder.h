@@ -32,6 +32,7 @@ struct rehearsal {
     /* Like fork. The child reads and writes nothing, and exits when it has placed what input it
      * has. No other thread is at work afterwards, in either. May be null. */
     pid_t (*fork)(void *context);
+    void (*end)(void *context); /* Exits if this is such a child. */
     void *context;
 };
 

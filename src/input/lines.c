@@ -36,14 +36,16 @@ void lines_init(struct lines *lines, size_t capacity, struct digester digester,
     lookahead_init(&lines->lookahead, digester, worker);
 }
 
-void lines_open(struct lines *lines, const char *path)
+void lines_open(struct lines *lines, const char *path, int substitute)
 {
     if (lines->descriptor != STDIN_FILENO)
         close(lines->descriptor);
     const bool is_stdin = strcmp(path, "-") == 0;
     lines->splitter = splitter_of((struct text){lines->memory, 0}, false);
     lines->source = is_stdin ? "<stdin>" : path;
-    lines->descriptor = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    lines->descriptor = substitute >= 0 ? substitute
+                        : is_stdin      ? STDIN_FILENO
+                                        : open(path, O_RDONLY | O_CLOEXEC);
     lines->in_long_line = false;
     lines->line_count = 0;
     if (lines->descriptor < 0)
@@ -149,7 +151,7 @@ const char *lines_refuse_binary(struct lines *lines)
         {"PK\3\4", "compressed; pipe it through unzip -p"},
         {"\177ELF", "a binary or a core dump, and no text; see -e, or --core with --backtrace"},
         {"LPKSHHRH", "a journal; pipe it through journalctl --file"},
-        {"PERFILE2", "a recording; give it to perf script --no-inline first"},
+        {"PERFILE2", "a recording; give its file to --perf, or pipe it through perf script"},
     };
     if (lines->line_count)
         return nullptr;

@@ -51,8 +51,9 @@ struct lines {
 void lines_init(struct lines *lines, size_t capacity, struct digester digester,
                 struct worker *worker);
 
-/* Starts on the file at PATH, or standard input for "-". Exits on failure. */
-void lines_open(struct lines *lines, const char *path);
+/* Starts on the file at PATH, or standard input for "-"; or in its place on a SUBSTITUTE, unless
+ * that descriptor is -1. Exits on failure. */
+void lines_open(struct lines *lines, const char *path, int substitute);
 
 /* Starts a batch: waits for its first line, or the end of the file; or until the DEADLINE on
  * clock_seconds, which may be infinite, and then the batch has no lines. */

@@ -2,7 +2,7 @@
  *
  *     lines     the text as it arrives (with splitter, and lookahead for other threads)
  *     list/     addresses, in our own syntax, GNU addr2line's or llvm-symbolizer's
- *     perf/     the output of perf script
+ *     perf/     the output of perf script, which it runs on a recording
  *     log/      stack traces in any log
  *     threads   those of a core dump or a process
  *
@@ -21,6 +21,11 @@ struct reader {
     /* Before the first line of each batch, and after the last. Either may be null. */
     void (*begin)(struct reader *reader, struct batch *batch);
     void (*end)(struct reader *reader, struct batch *batch);
+
+    /* Before each input: a descriptor to be read in place of the file at PATH, or -1. And after its
+     * last batch. Both may be null. */
+    int (*open)(struct reader *reader, const char *path);
+    void (*close)(struct reader *reader);
 
     /* If it holds lines back, when it wants a batch even though no more have come; else INFINITY.
      * May be null. */
@@ -53,6 +58,7 @@ struct reader_setup {
     struct messages *messages;
     const struct address_rules *rules;
     const struct pool *pool;
+    bool wants_stacks; /* The report is of those, and not of the lines. */
 };
 
 typedef struct reader *reader_constructor(const struct reader_setup *setup);

@@ -42,10 +42,10 @@ static void add_twins(struct placer *placer, const struct twins *twins, struct b
     const struct site **sites = ARENA_ARRAY(&batch->arena, const struct site *, depth);
     for (size_t i = 0; i < twins->threads.count; i++) {
         const struct thread_stack *thread = twins->threads.items[i];
-        const struct stack_origin *origin =
-            ARENA_NEW(&batch->arena, struct stack_origin, "thread", .thread = thread->id,
-                      thread->signal, i > 0, thread->problem);
-        batch_add_stack(batch, (struct stack){.weight = 1, .origin = origin});
+        const struct stack_origin origin = {
+            STACK_THREAD,          "thread",       .thread = {true, thread->id},
+            .repeats_last = i > 0, thread->signal, thread->problem};
+        batch_add_stack(batch, &origin, 1);
         for (size_t j = 0; j < depth; j++) {
             sites[j] = i ? sites[j] : add_site(placer, thread->frames.items[j], batch);
             batch_add_frame(batch, sites[j],

@@ -21,7 +21,7 @@ static void print_stack(struct printer *printer, size_t index)
     }
     for (size_t i = index; i < end; i++) {
         buffer_add(out, i > index ? TEXT(", ") : TEXT(""));
-        buffer_add_decimal(out, all[i].origin->thread);
+        buffer_add_decimal(out, all[i].origin->thread.value);
     }
     print_signal(printer, all[index].origin);
     buffer_add_char(out, '\n');

@@ -1,5 +1,6 @@
 #include "output/crash.h"
 
+#include "output/counted.h"
 #include "output/gist.h"
 
 #include <endian.h>
@@ -34,12 +35,12 @@ static uint64_t level_gist(const struct printer *printer, const struct site *sit
 }
 
 /* The frames before the first that was interrupted are a handler's. */
-static size_t past_handler(const struct stacks *stacks, size_t first, size_t end)
+static const struct stack_frame *past_handler(struct frame_span span)
 {
-    for (size_t i = first; i < end; i++)
-        if (stacks->frames.items[i].role == FRAME_INTERRUPTED)
-            return i;
-    return first;
+    for (const struct stack_frame *frame = span.first; frame < span.end; frame++)
+        if (frame->role == FRAME_INTERRUPTED)
+            return frame;
+    return span.first;
 }
 
 /* Returns false if it has come to the last that counts. */
@@ -114,31 +115,20 @@ static const struct site *first_unresolved(const struct batch *batch, const stru
     return nullptr;
 }
 
-/* Rust and eu-stack give an address again for each call that is inlined there. */
-static bool is_repeated(const struct batch *batch, const struct stack_frame *frame)
-{
-    const uint32_t slot = site_request(batch, frame->site)->slot;
-    return slot && frame[-1].role == FRAME_PLAIN && frame->role == FRAME_PLAIN &&
-           slot == site_request(batch, frame[-1].site)->slot;
-}
-
 struct crash crash_of(const struct printer *printer, size_t index)
 {
     const struct batch *batch = printer->batch;
-    const struct stacks *stacks = &batch->stacks;
-    const size_t top = stacks->all.items[index].first_frame,
-                 bottom = stacks_end_frame(stacks, index);
+    const struct frame_span span = stack_frames(batch, index);
     bool is_placed = false;
-    for (size_t i = top; i < bottom; i++)
-        is_placed |= site_request(batch, stacks->frames.items[i].site)->ref != nullptr;
+    for (const struct stack_frame *frame = span.first; frame < span.end; frame++)
+        is_placed |= site_request(batch, frame->site)->ref != nullptr;
 
     struct printer own = *printer;
     ARENA_SCOPE(&own.worker->scratch);
     step_vector steps = {};
-    for (size_t i = past_handler(stacks, top, bottom); i < bottom; i++)
-        if (stacks->frames.items[i].role != FRAME_DOUBTFUL &&
-            !(i > top && is_repeated(batch, &stacks->frames.items[i])) &&
-            !add_steps(&steps, &own, stacks->frames.items[i]))
+    for (const struct stack_frame *frame = past_handler(span); frame < span.end; frame++)
+        if (frame->role != FRAME_DOUBTFUL && !frame_is_redundant(batch, span, frame) &&
+            !frame_is_given_again(batch, span, frame) && !add_steps(&steps, &own, *frame))
             break;
     if (steps.count == 0)
         return (struct crash){};

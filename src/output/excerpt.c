@@ -66,20 +66,29 @@ static struct source_text *load(struct excerpts *excerpts, const struct printer 
     return table_add(&excerpts->by_path, hash, source, arena);
 }
 
-void excerpts_gather(struct excerpts *excerpts, struct printer *printer)
+void excerpts_clear(struct excerpts *excerpts)
 {
     arena_clear(&excerpts->arena);
     excerpts->by_file = excerpts->by_path = (struct table){};
+}
+
+void excerpts_add(const struct printer *printer, const struct source_file *file)
+{
+    struct excerpts *excerpts = printer->excerpts;
+    if (file && !table_find(&excerpts->by_file, (uintptr_t)file))
+        table_add(&excerpts->by_file, (uintptr_t)file, load(excerpts, printer, file),
+                  &excerpts->arena);
+}
+
+void excerpts_add_all(struct printer *printer)
+{
     const struct batch *batch = printer->batch;
     for (size_t i = 0; i < batch->requests.count; i++) {
         const struct answer answer = printer_answer(printer, &batch->requests.items[i]);
         struct level level = level_first(&answer);
-        do {
-            const struct source_file *file = level.place.file;
-            if (file && !table_find(&excerpts->by_file, (uintptr_t)file))
-                table_add(&excerpts->by_file, (uintptr_t)file, load(excerpts, printer, file),
-                          &excerpts->arena);
-        } while (level_next(&level));
+        do
+            excerpts_add(printer, level.place.file);
+        while (level_next(&level));
     }
 }
 

@@ -9,9 +9,13 @@ struct excerpts {
     struct arena arena;
 };
 
-/* Reads the files that the answers of the printer's batch are in, in place of any others. Only for
- * the main thread. */
-void excerpts_gather(struct excerpts *excerpts, struct printer *printer);
+void excerpts_clear(struct excerpts *excerpts);
+
+/* Reads FILE, which is null or of the answer in hand. This and the next are for the main thread. */
+void excerpts_add(const struct printer *printer, const struct source_file *file);
+
+/* Reads all the files that the answers of the printer's batch are in. */
+void excerpts_add_all(struct printer *printer);
 
 struct excerpt {
     const struct text *lines; /* Without their endings. Null if there is no source to be had. */

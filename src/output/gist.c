@@ -1,5 +1,7 @@
 #include "output/gist.h"
 
+#include "output/shorten.h"
+
 enum { RUST_HASH_SIZE = sizeof "::h0123456789abcdef" - 1 };
 
 static bool is_suffix(struct text rest)
@@ -20,20 +22,6 @@ static bool take_word(struct text *rest, struct text word)
     return text_take(&after, word) &&
            (after.size == 0 || after.data[0] == ' ' || after.data[0] == ':') &&
            text_take(rest, word);
-}
-
-/* Takes all up to the bracket that closes the one at the front. */
-static void skip_brackets(struct text *rest)
-{
-    size_t depth = 0;
-    do {
-        if (text_take(rest, TEXT("->")))
-            continue;
-        const char character = rest->data[0];
-        depth += character == '(' || character == '<' || character == '[' || character == '{';
-        depth -= character == ')' || character == '>' || character == ']' || character == '}';
-        *rest = text_after(*rest, 1);
-    } while (depth && rest->size);
 }
 
 static struct text stem_of(struct text name, struct arena *arena)
@@ -106,7 +94,9 @@ static bool is_listed(const char *list, struct text stem)
 uint64_t gist_of(struct text name, struct arena *scratch)
 {
     ARENA_SCOPE(scratch);
-    const struct text stem = stem_of(name, scratch);
+    struct buffer shortened = {.arena = scratch};
+    add_without_arguments(&shortened, name);
+    const struct text stem = stem_of(buffer_text(&shortened), scratch);
     if (stem.size == 0)
         return 0;
     const bool is_common = text_equals(stem, TEXT("start")) || text_equals(stem, TEXT("clone"));

@@ -1,12 +1,11 @@
 /* Our own JSON: everything that is known about an address, or a stack, on one line. */
 #include "base/build_id.h"
+#include "output/counted.h"
 #include "output/crash.h"
 #include "output/excerpt.h"
 #include "output/json_writer.h"
 #include "output/report.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <sys/param.h>
 
 static void write_source(struct json *json, struct excerpt excerpt)
@@ -40,25 +39,44 @@ static void write_frame(struct json *json, const struct answer *answer, const st
     json_close(json, '}');
 }
 
+/* Where we have no symbol, a sample has perf's: only that knows the kernel's, or a JIT's. */
+static void write_symbol(struct json *json, const struct answer *answer, const struct site *sampled)
+{
+    uint64_t offset = answer->symbol ? answer->address - answer->symbol->address : 0;
+    bool has_offset = answer->symbol;
+    if (!answer->symbol && sampled && sampled->symbol.size) {
+        json_open(json, "symbol", '"');
+        print_site_symbol(json->printer, sampled, answer);
+        json_close(json, '"');
+        has_offset = sampled->offset.size && text_to_hex(text_after(sampled->offset, 1), &offset);
+    } else {
+        json_name(json, "symbol", answer_symbol_name(answer));
+    }
+    if (has_offset)
+        json_number(json, "symbol_offset", (int64_t)offset);
+    else
+        json_null(json, "symbol_offset");
+}
+
+/* SAMPLED is the site of the REQUEST if that is a sample's, and else null. */
 static void write_address(struct json *json, struct printer *printer, const struct request *request,
-                          bool has_address)
+                          bool has_address, const struct site *sampled)
 {
     const struct answer answer = printer_answer(printer, request);
     const struct module_ref *ref = request->ref;
     json_open(json, nullptr, '{');
-    json_text(json, "input", request->input);
-    json_string(json, "module", ref ? ref->name : nullptr);
+    json_text(json, "input", sampled ? text_trim(sampled->address) : request->input);
+    if (sampled && sampled->request != NO_REQUEST && !(ref && ref->name))
+        json_text(json, "module", sampled->module);
+    else
+        json_string(json, "module", ref ? ref->name : nullptr);
     json_string(json, "build_id",
                 ref && ref->build_id.size ? build_id_to_hex(ref->build_id).digits : nullptr);
     if (!has_address)
         json_null(json, "address");
     else
         json_address(json, "address", request->address);
-    json_name(json, "symbol", answer_symbol_name(&answer));
-    if (answer.symbol)
-        json_number(json, "symbol_offset", (int64_t)(answer.address - answer.symbol->address));
-    else
-        json_null(json, "symbol_offset");
+    write_symbol(json, &answer, sampled);
     json_string(json, "missing", miss_name(request_miss(printer->batch, request)));
 
     json_open(json, "frames", '[');
@@ -71,47 +89,64 @@ static void write_address(struct json *json, struct printer *printer, const stru
 
 static void print_record(struct printer *printer, const struct request *request)
 {
-    write_address(&(struct json){.printer = printer}, printer, request, !request->is_bad);
+    write_address(&(struct json){.printer = printer}, printer, request, !request->is_bad, nullptr);
     buffer_add_char(printer->out, '\n');
+}
+
+static void write_label(struct json *json, const char *key, struct text value)
+{
+    if (value.size)
+        json_text(json, key, value);
+}
+
+static void write_task(struct json *json, const char *key, struct maybe task)
+{
+    if (!task.is_known)
+        return;
+    json_open(json, key, '"');
+    buffer_add_decimal(json->printer->out, task.value);
+    json_close(json, '"');
 }
 
 static void write_labels(struct json *json, const struct stack_origin *origin)
 {
-    char thread[sizeof "4294967295"];
-    snprintf(thread, sizeof thread, "%" PRIu32, origin->thread);
-    const char *const labels[][2] = {{"input", origin->source},
-                                     {"thread", origin->thread ? thread : nullptr},
-                                     {"signal", origin->signal},
-                                     {"problem", origin->problem}};
     json_open(json, "labels", '{');
-    for (size_t i = 0; i < countof(labels); i++)
-        if (labels[i][1])
-            json_string(json, labels[i][0], labels[i][1]);
+    write_label(json, "input", text_of(origin->source ?: ""));
+    write_label(json, "event", origin->event);
+    write_label(json, "command", origin->command);
+    write_task(json, "process", origin->process);
+    write_task(json, "thread", origin->thread);
+    write_label(json, "signal", text_of(origin->signal ?: ""));
+    write_label(json, "problem", text_of(origin->problem ?: ""));
     json_close(json, '}');
 }
 
 static void print_stack(struct printer *printer, size_t index)
 {
-    const struct stacks *stacks = &printer->batch->stacks;
-    const struct stack *stack = &stacks->all.items[index];
+    const struct stack *stack = &printer->batch->stacks.all.items[index];
     if (stack->origin->is_aside)
         return;
-    char signature[sizeof "0123456789abcdef"];
-    snprintf(signature, sizeof signature, "%016" PRIx64, crash_of(printer, index).signature);
     struct json json = {.printer = printer};
     json_open(&json, nullptr, '{');
     json_string(&json, "producer", stack->origin->producer);
-    if (stack->origin->source)
+    if (stack->origin->line)
         json_number(&json, "line", (int64_t)stack->origin->line);
     else
         json_null(&json, "line");
-    json_string(&json, "signature", signature);
+    json_open(&json, "signature", '"');
+    buffer_add_hex(printer->out, crash_of(printer, index).signature, 16);
+    json_close(&json, '"');
     json_number(&json, "weight", (int64_t)MIN(stack->weight, INT64_MAX));
     write_labels(&json, stack->origin);
     json_open(&json, "addresses", '[');
-    for (size_t i = stack->first_frame; i < stacks_end_frame(stacks, index); i++) {
-        const struct request *request = site_request(printer->batch, stacks->frames.items[i].site);
-        write_address(&json, printer, request, request->address != NO_ADDRESS);
+    const struct frame_span span = stack_frames(printer->batch, index);
+    for (const struct stack_frame *frame = span.first; frame < span.end; frame++) {
+        const struct site *site = frame->site;
+        const struct request *request = site_request(printer->batch, site);
+        if (!frame_is_redundant(printer->batch, span, frame))
+            write_address(&json, printer, request,
+                          site->request != NO_REQUEST && request->address != NO_ADDRESS,
+                          stack->origin->kind == STACK_SAMPLE ? site : nullptr);
     }
     json_close(&json, ']');
     json_close(&json, '}');

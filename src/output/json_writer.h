@@ -13,7 +13,8 @@ struct json {
 /* Adds the inside of a string. Each byte that is not UTF-8 becomes U+FFFD. */
 void json_escape(struct buffer *out, struct text text);
 
-/* BRACKET is '{' or '[' to open, and its mate to close. */
+/* BRACKET is '{' or '[' to open, and its mate to close; or '"' around a string that the caller
+ * prints. */
 void json_open(struct json *json, const char *key, char bracket);
 void json_close(struct json *json, char bracket);
 

@@ -30,20 +30,27 @@ static void print_offset(const struct printer *printer, const struct site *site,
     buffer_add(printer->out, site->offset);
 }
 
-/* The frame's own line, with the name that perf would have given it. */
+/* The frame's own line, with a name that can be read. */
 static void print_own_line(const struct printer *printer, struct text line, const struct site *site,
                            const struct answer *answer)
 {
-    if (fills_blank(site, answer)) {
+    const bool is_filled = fills_blank(site, answer);
+    if (is_filled || site_symbol_is_mangled(site) ||
+        (printer->style->short_names && site->symbol.size)) {
         /* The site may be from an earlier line, which has the same frame. */
-        const struct level level = level_last(answer);
-        const char *blank = memmem(line.data, line.size, site->address.data,
-                                   (size_t)(text_end(site->blank) - site->address.data));
-        blank += site->blank.data - site->address.data;
-        buffer_add(printer->out, text_between(line.data, blank));
-        print_name(printer, readable_level_name(printer, answer, &level, NAME_AS_SYMBOL));
-        print_offset(printer, site, answer);
-        line = text_between(blank + site->blank.size, text_end(line));
+        const struct text old = is_filled ? site->blank : site->symbol;
+        const char *start = memmem(line.data, line.size, site->address.data,
+                                   (size_t)(text_end(old) - site->address.data));
+        start += old.data - site->address.data;
+        buffer_add(printer->out, text_between(line.data, start));
+        if (is_filled) {
+            const struct level level = level_last(answer);
+            print_name(printer, readable_level_name(printer, answer, &level, NAME_AS_SYMBOL));
+            print_offset(printer, site, answer);
+        } else {
+            print_site_symbol(printer, site, answer);
+        }
+        line = text_between(start + old.size, text_end(line));
     }
     buffer_add(printer->out, line);
 }
@@ -93,7 +100,7 @@ static void print_line(struct printer *printer, size_t index)
     const struct stacks *stacks = &printer->batch->stacks;
     const struct stack_line *line = &stacks->lines.items[index];
     const size_t first = stacks_first_frame(stacks, index);
-    if (first == line->end_frame || stacks->frames.items[first].role == FRAME_EXPANDED) {
+    if (first == line->end_frame) {
         buffer_add(printer->out, line->raw);
         return;
     }
@@ -104,7 +111,8 @@ static void print_line(struct printer *printer, size_t index)
         /* If its sample has inlined frames, print_frame has just added them. */
         if (!level_is_inlined(&level))
             buffer_add(printer->out, line->raw);
-    } else if (level_is_inlined(&level) || (printer->style->source_lines && level.place.file)) {
+    } else if (frame.role != FRAME_EXPANDED &&
+               (level_is_inlined(&level) || (printer->style->source_lines && level.place.file))) {
         print_frame(printer, line, frame, &answer);
     } else {
         print_own_line(printer, line->raw, frame.site, &answer);

@@ -1,6 +1,7 @@
 #include "output/printer.h"
 
 #include "output/path.h"
+#include "output/shorten.h"
 
 /* The longest in real programs are a tenth of this. */
 enum { MAX_NAME_SIZE = MIB };
@@ -15,13 +16,13 @@ static bool is_too_long(const struct printer *printer, const char *text)
 
 /* Escapes RAW, which is in the scratch arena, into the module's memory. Two threads may
  * both spell a name, and either result will do. */
-static const struct spelling *keep(const struct printer *printer, const struct buffer *raw,
+static const struct spelling *keep(const struct printer *printer, struct text raw,
                                    spelling_memo *memo, bool is_mangled)
 {
-    struct buffer escaped = {.arena = raw->arena};
-    VECTOR_RESERVE(escaped.arena, &escaped, raw->count + 1);
+    struct buffer escaped = {.arena = &printer->worker->scratch};
+    VECTOR_RESERVE(escaped.arena, &escaped, raw.size + 1);
     /* An empty line would end a reply in llvm-symbolizer's protocol. */
-    printer->escape(&escaped, raw->count ? buffer_text(raw) : TEXT("??"));
+    printer->escape(&escaped, raw.size ? raw : TEXT("??"));
     struct spelling *spelling = arena_allocate(request_arena(printer->request, printer->worker),
                                                sizeof *spelling + escaped.count);
     atomic_init(&spelling->gist, 0);
@@ -39,6 +40,16 @@ static struct buffer scratch_buffer(const struct printer *printer)
     return buffer;
 }
 
+/* NAME, or in the scratch arena what the style leaves of it. */
+static struct text shortened(const struct printer *printer, struct text name)
+{
+    if (!printer->style->short_names)
+        return name;
+    struct buffer buffer = scratch_buffer(printer);
+    add_without_arguments(&buffer, name);
+    return buffer_text(&buffer);
+}
+
 const struct spelling *spell_name(const struct printer *printer, struct name *name)
 {
     ARENA_SCOPE(&printer->worker->scratch);
@@ -46,7 +57,7 @@ const struct spelling *spell_name(const struct printer *printer, struct name *na
     const enum demangling how = name->readable ? DEMANGLE_NONE : printer->style->demangling;
     const char *text = name->readable ?: name->text;
     const bool is_unchanged = !is_too_long(printer, text) && !demangle(&raw, text, how);
-    return keep(printer, &raw, &name->memo,
+    return keep(printer, shortened(printer, buffer_text(&raw)), &name->memo,
                 is_unchanged && how != DEMANGLE_NONE && name_looks_mangled(text));
 }
 
@@ -60,6 +71,30 @@ struct name *readable_level_name(const struct printer *printer, const struct ans
                : name;
 }
 
+void print_site_symbol(const struct printer *printer, const struct site *site,
+                       const struct answer *answer)
+{
+    if (site->kind == CODE_JIT) {
+        printer->escape(printer->out, site->symbol);
+        return;
+    }
+    ARENA_SCOPE(&printer->worker->scratch);
+    struct text name = without_parameters(site->symbol);
+    if (site_symbol_is_mangled(site)) {
+        /* That one is spelt only once. */
+        if (answer->symbol && text_equals(text_of(answer->symbol->name.text), site->symbol)) {
+            const struct level level = level_last(answer);
+            print_name(printer, readable_level_name(printer, answer, &level, NAME_AS_SYMBOL));
+            return;
+        }
+        const char *mangled = arena_text(&printer->worker->scratch, site->symbol).data;
+        struct buffer raw = scratch_buffer(printer);
+        demangle(&raw, mangled, printer->style->demangling);
+        name = buffer_text(&raw);
+    }
+    printer->escape(printer->out, shortened(printer, name));
+}
+
 const struct spelling *spell_file(const struct printer *printer, struct source_file *file)
 {
     ARENA_SCOPE(&printer->worker->scratch);
@@ -67,7 +102,7 @@ const struct spelling *spell_file(const struct printer *printer, struct source_f
     if (!is_too_long(printer, file->name) && !is_too_long(printer, file->directory) &&
         !is_too_long(printer, file->unit_directory))
         path_add(&raw, file, file->unit_directory, printer->style);
-    return keep(printer, &raw, &file->memo, false);
+    return keep(printer, buffer_text(&raw), &file->memo, false);
 }
 
 static void print_path(const struct printer *printer, const struct source_file *file,

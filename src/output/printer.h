@@ -1,6 +1,7 @@
 /* What all reports share: names and paths, each spelt once however often it is printed. */
 #pragma once
 
+#include "base/console.h"
 #include "base/messages.h"
 #include "output/style.h"
 #include "resolve/answers.h"
@@ -14,7 +15,7 @@ struct printer {
     struct worker *worker;
     struct messages *messages;
     const struct request *request;
-    const struct excerpts *excerpts;
+    struct excerpts *excerpts;
 };
 
 #define FUNCTION_COLOUR TEXT("\033[1;33m")
@@ -27,6 +28,15 @@ static inline void paint(const struct printer *printer, struct text colour)
 {
     if (printer->style->colour)
         buffer_add(printer->out, colour);
+}
+
+/* Writes the text so far, if it is much. Only for what is printed once the input has ended. */
+static inline void printer_spill(const struct printer *printer)
+{
+    if (printer->out->count >= (size_t)256 * KIB) {
+        console_print(buffer_text(printer->out));
+        printer->out->count = 0;
+    }
 }
 
 /* Turns to REQUEST, and returns its answer. Until the next call, only names and paths of that
@@ -66,6 +76,15 @@ static inline void print_name(const struct printer *printer, struct name *name)
     else
         BUFFER_ADD(printer->out, "??");
 }
+
+static inline bool site_symbol_is_mangled(const struct site *site)
+{
+    return site->symbol.size > 2 && name_looks_mangled(site->symbol.data) && site->kind != CODE_JIT;
+}
+
+/* The input's own name for SITE, whose ANSWER that is, as we would spell it. */
+void print_site_symbol(const struct printer *printer, const struct site *site,
+                       const struct answer *answer);
 
 static inline void print_file(const struct printer *printer, struct source_file *file)
 {

@@ -3,8 +3,8 @@
  *     eu, gnu, llvm, json    a record for each request (and llvm_json; llvm_reply serves both)
  *     perf, log              the input again, with its frames' answers added
  *     backtrace, json        something for each stack
- *     top                    each distinct crash once
- *     folded                 a profile: the stacks of the whole input, summed
+ *     crash_groups           each distinct crash once
+ *     profile/               the stacks of the whole input, summed: folded, top, flamegraph, pprof
  *
  * Each is one file that defines a `struct report`. They share
  *
@@ -12,12 +12,12 @@
  *     printer     names, paths and places, each spelt once (with path, json_writer, prefetch)
  *     levels      frames as people read them
  *     excerpt     the source code around a place
- *     crash       the frames that count, and their signature (with gist)
- *     profile     the summing of stacks */
+ *     counted     the frames of a stack that are calls of their own
+ *     crash       those that are the crash, and their signature (with gist and shorten) */
 #pragma once
 
 #include "output/printer.h"
-#include "output/profile.h"
+#include "output/profile/profile.h"
 
 struct report {
     struct needs (*needs)(const struct style *style);
@@ -31,6 +31,10 @@ struct report {
     void (*print_stack)(struct printer *printer, size_t stack);
     void (*print_profile)(struct printer *printer, const struct profile *profile);
 
+    /* Of a profile. */
+    enum profile_detail detail;
+    bool holds_all_events;
+
     /* If these are set, what it prints is not written, but goes to the first, in order and in whole
      * items; the second prints when the input has ended. *STATE starts as null. */
     void (*collect)(void **state, struct text text);
@@ -39,7 +43,8 @@ struct report {
 
 extern const struct report eu_report, gnu_report, llvm_report, llvm_json_report, json_report;
 extern const struct report perf_report, log_report;
-extern const struct report backtrace_report, json_stack_report, top_report, folded_report;
+extern const struct report backtrace_report, json_stack_report, crash_groups_report;
+extern const struct report folded_report, top_report, flamegraph_report, pprof_report;
 
 /* For our own formats, which have every function and symbol, under the best names. */
 static inline struct needs needs_all_names(const struct style *style)

@@ -18,6 +18,7 @@ struct prefix_map {
 struct style {
     /* How names and paths are spelt. */
     enum demangling demangling;
+    bool short_names; /* Without template or generic arguments. */
     enum path_style paths;
     const struct prefix_map *prefix_maps;
     size_t prefix_map_count;
@@ -34,6 +35,7 @@ struct style {
 
     /* What is added to a stack. */
     bool source_lines, colour;
+    const char *event; /* The one to sum; null for the first. */
 
     bool has_context;
     uint32_t context; /* Lines on either side; in the LLVM dialect, in all. */

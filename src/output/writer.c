@@ -39,9 +39,12 @@ void writer_init(struct writer *writer, const struct report *report, const struc
     *writer = (struct writer){report, style, .messages = messages};
     for (size_t i = 0; i < WRITER_SLOTS; i++)
         writer->slots[i].text.arena = &writer->slots[i].arena;
+    if (report->print_profile)
+        profile_init(&writer->profile,
+                     MAX(report->detail, style->source_lines ? PROFILE_LINES : PROFILE_FUNCTIONS));
 }
 
-static struct printer printer_for(const struct writer *writer, struct buffer *out,
+static struct printer printer_for(struct writer *writer, struct buffer *out,
                                   const struct batch *batch, struct worker *worker)
 {
     return (struct printer){out,     writer->style,    writer->report->escape,
@@ -62,9 +65,10 @@ static size_t item_count(const struct report *report, const struct batch *batch)
                                  : batch->stacks.sites.count;
 }
 
-static void print_items(const struct report *report, struct printer *printer, size_t first,
+static void print_items(const struct writer *writer, struct printer *printer, size_t first,
                         size_t end)
 {
+    const struct report *report = writer->report;
     const struct batch *batch = printer->batch;
     for (size_t i = first; report->print_record && i < end; i++) {
         prefetch_answer(batch, i);
@@ -75,7 +79,7 @@ static void print_items(const struct report *report, struct printer *printer, si
     for (size_t i = first; report->print_stack && i < end; i++)
         report->print_stack(printer, i);
     for (size_t i = first; report->print_profile && i < end; i++)
-        profile_spell(printer, batch->stacks.sites.items[i]);
+        profile_spell(&writer->profile, printer, batch->stacks.sites.items[i]);
 }
 
 /* Returns false if printing has stopped. */
@@ -124,7 +128,7 @@ static void print_piece(void *context, size_t piece, struct worker *worker)
     out.count = 0;
     struct printer printer = printer_for(writer, &out, printing->batch, worker);
     const size_t first = printing->first + piece * printing->piece_size;
-    print_items(writer->report, &printer, first, MIN(first + printing->piece_size, printing->end));
+    print_items(writer, &printer, first, MIN(first + printing->piece_size, printing->end));
     writer->slots[slot].text = out;
     complete(printing, slot, batch_is_intact(printing->batch));
 }
@@ -142,8 +146,9 @@ void writer_print(struct writer *writer, struct batch *batch)
                               (writer->report->print_stack ? FRAMES_PER_STACK : 1);
     struct printer printer = writer_printer(writer, batch);
     for (size_t first = 0; first < end;) {
-        if (writer->style->has_context)
-            excerpts_gather(&writer->excerpts, &printer);
+        excerpts_clear(&writer->excerpts);
+        if (writer->style->has_context && !writer->report->print_profile)
+            excerpts_add_all(&printer);
         struct printing printing = {writer,
                                     batch,
                                     first,
@@ -166,10 +171,9 @@ void writer_finish(struct writer *writer, struct worker *worker)
     const struct report *report = writer->report;
     struct printer printer = printer_for(writer, &writer->slots[0].text, nullptr, worker);
     printer.out->count = 0;
-    if (report->print_profile) {
-        profile_finish(&writer->profile);
+    if (report->print_profile &&
+        profile_finish(&writer->profile, &printer, report->holds_all_events))
         report->print_profile(&printer, &writer->profile);
-    }
     if (report->print_collected)
         report->print_collected(&printer, writer->collected);
     console_print(buffer_text(printer.out));

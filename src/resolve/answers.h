@@ -30,6 +30,14 @@ static inline struct extra request_extra(const struct batch *batch, const struct
 /* The name of the section that its address is in, or null. */
 const char *request_section(const struct request *request);
 
+struct segment {
+    uint64_t start, end;
+    uint64_t offset; /* In the file. */
+};
+
+/* The one that its address is in; zeroed if that is not known. */
+struct segment request_segment(const struct request *request);
+
 /* Its address as an *OFFSET from a *BASE: see module_relative_address. */
 bool request_relative_address(const struct request *request, uint64_t *offset, const char **base);
 

@@ -140,9 +140,11 @@ static inline void batch_add_site(struct batch *batch, struct site *site,
 }
 
 /* Starts a stack, which the frames from here on are in. */
-static inline void batch_add_stack(struct batch *batch, struct stack stack)
+static inline void batch_add_stack(struct batch *batch, const struct stack_origin *origin,
+                                   uint64_t weight)
 {
-    stack.first_frame = (uint32_t)batch->stacks.frames.count;
+    const struct stack stack = {(uint32_t)batch->stacks.frames.count, weight,
+                                arena_copy(&batch->arena, origin, sizeof *origin)};
     VECTOR_PUSH(&batch->stacks.memory, &batch->stacks.all, stack);
 }
 

@@ -7,9 +7,11 @@
  * Texts lie in the input, or in the batch's arena. */
 #pragma once
 
-#include "base/arena.h"
+#include "frame/frame.h"
 
 constexpr uint32_t NO_REQUEST = UINT32_MAX;
+
+enum code_kind : uint8_t { CODE_NATIVE, CODE_KERNEL, CODE_JIT, NO_CODE };
 
 /* A place in the code, as the input describes it. All the frames there may share one. */
 struct site {
@@ -21,6 +23,8 @@ struct site {
     struct text symbol, module;
     struct text offset; /* "+0x1a", say. */
     struct text blank;  /* Where its text says that it has no name, if it does. */
+    enum code_kind kind;
+    bool names_inlined; /* Its symbol may be that of a function that is inlined there. */
 };
 
 enum frame_role {
@@ -28,7 +32,8 @@ enum frame_role {
     FRAME_INTERRUPTED, /* A signal came here, and the frames before it are the handler's. */
     FRAME_DOUBTFUL,    /* The producer has found it on the stack, but not by unwinding. */
     FRAME_ON_HEADER,   /* It is on the line that starts its stack. */
-    FRAME_EXPANDED,    /* The input has its inlined frames already, or it is one of them. */
+    FRAME_EXPANDED,    /* The input has all that there is to say of it. */
+    FRAME_INLINED,  /* The input gives it as inlined in a frame beside it, at the same address. */
     FRAME_REPEATED, /* The line gives an inlined frame of a FRAME_ON_HEADER, and is no new one. */
 };
 
@@ -37,27 +42,30 @@ struct stack_frame {
     enum frame_role role;
 };
 
-/* Where a trace or a thread comes from. */
+enum stack_kind : uint8_t { STACK_TRACE, STACK_THREAD, STACK_SAMPLE };
+
+/* Where a stack comes from. */
 struct stack_origin {
+    enum stack_kind kind;
     const char *producer;
     const char *source; /* The file that it starts in, and the line; or null. */
     uint64_t line;
-    bool is_aside; /* It repeats a frame of a trace, and is none itself. */
+    struct maybe process, thread;
 
-    uint32_t thread;     /* Zero for a trace, which has none of the rest either. */
-    const char *signal;  /* Its name; or null. */
+    struct text command, event; /* Of a sample. Either may be empty. */
+    bool is_aside;              /* It repeats a frame of a trace, and is none itself. */
+
+    /* Of a thread. */
     bool repeats_last;   /* It has the frames of the thread before. */
+    const char *signal;  /* Its name; or null. */
     const char *problem; /* Why it ends early; or null. */
 };
 
-/* A perf sample, say. Its frames go on to where the next one's begin, even in a later batch. */
+/* Its frames go on to where the next one's begin. It is in one batch: what follows a cut in a trace
+ * is a stack of its own, with no weight. */
 struct stack {
     uint32_t first_frame;
-    bool is_certain; /* It is a stack even if it turns out to have no frames. */
     uint64_t weight;
-    struct text command, event; /* Either may be empty. */
-    /* Null for a sample. Any other stack is in one batch: what follows a cut in a trace is one of
-     * its own, with no weight. */
     const struct stack_origin *origin;
 };
 

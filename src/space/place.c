@@ -1,11 +1,14 @@
 #include "space/place.h"
 
 #include "base/console.h"
+#include "find/perf_cache.h"
 #include "space/convert.h"
 #include "space/run_time.h"
 #include "space/sampled.h"
 #include "space/threads.h"
 #include "space/trace.h"
+
+#include <errno.h>
 
 /* The space of a list's addresses that name no module; null if that is a.out, and it is absent. */
 static struct space *default_space(struct placer *placer)
@@ -81,6 +84,30 @@ void placer_exec(struct placer *placer, int64_t process)
 {
     processes_exec(&placer->processes, process);
     placer->revision++;
+}
+
+char *placer_make_perf_cache(struct placer *placer, const struct module_claim *claims, size_t count)
+{
+    AUTO_FREE struct perf_cache_entry *entries = xcalloc(count, sizeof *entries);
+    bool is_needed = false;
+    for (size_t i = 0; i < count; i++) {
+        entries[i].id = claims[i].build_id;
+        if (claims[i].kind != MODULE_FILE || perf_cache_has(claims[i].build_id))
+            continue;
+        struct module *binary = choose(&placer->chooser, &claims[i], 0)->binary;
+        if (binary && module_layout(binary)->knows_offsets) {
+            entries[i].path = module_facts(binary)->path;
+            is_needed |= !text_equals(text_of(entries[i].path), claims[i].name);
+        }
+    }
+    const struct rehearsal *rehearsal = &placer->chooser.catalog->loader.finder.rehearsal;
+    rehearsal->end(rehearsal->context);
+    char *cache = is_needed ? perf_cache_make(entries, count) : nullptr;
+    if (is_needed && !cache)
+        message_error(placer->messages,
+                      "cannot make a temporary folder, to show perf the binaries: %s",
+                      strerror(errno));
+    return cache;
 }
 
 uint64_t placer_revision(const struct placer *placer)

@@ -59,6 +59,12 @@ void placer_map(struct placer *placer, const struct raw_mapping *mapping);
 void placer_fork(struct placer *placer, int64_t process, int64_t thread, int64_t parent);
 void placer_exec(struct placer *placer, int64_t process);
 
+/* perf unwinds stacks with the binaries, and knows of none but those in its cache or at their
+ * paths. If any of these CLAIMS, which have build IDs, has its binary elsewhere, this returns the
+ * path of a cache that has them all, for the caller to free. Else null. */
+char *placer_make_perf_cache(struct placer *placer, const struct module_claim *claims,
+                             size_t count);
+
 /* While this stays the same within a batch, so does the placement of a NUMBER_SAMPLED. */
 uint64_t placer_revision(const struct placer *placer);
 

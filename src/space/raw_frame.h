@@ -30,6 +30,11 @@ struct module_claim {
     const struct module_ref *pinned; /* Set only by space/. */
 };
 
+static inline bool claim_is_in_kernel(const struct module_claim *claim)
+{
+    return claim->kind == MODULE_KERNEL || claim->kind == MODULE_KERNEL_MODULE;
+}
+
 enum number_kind {
     /* A link-time address; or, in a space of several modules, one of that space. */
     NUMBER_ADDRESS,

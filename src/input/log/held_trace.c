@@ -37,7 +37,9 @@ static void add_frames(struct held_trace *trace, const struct placement *placeme
             trace->refused = 0;
         struct site *site =
             ARENA_NEW(&batch->arena, struct site, .address = trace->labels.items[i].address,
-                      .symbol = trace->labels.items[i].function, .module = frame->module.name);
+                      .symbol = trace->labels.items[i].function, .module = frame->module.name,
+                      .kind = claim_is_in_kernel(&frame->module) ? CODE_KERNEL : CODE_NATIVE,
+                      .names_inlined = true);
         move(&site->address, &batch->arena);
         move(&site->symbol, &batch->arena);
         move(&site->module, &batch->arena);
@@ -64,9 +66,7 @@ void held_trace_release(struct held_trace *trace, struct trace_state state, stru
     for (size_t i = 0; i < count; i++)
         has_frames |= placements[i].outcome != NOT_A_FRAME;
     if (has_frames) {
-        const struct stack_origin *origin =
-            arena_copy(&batch->arena, &trace->origin, sizeof trace->origin);
-        batch_add_stack(batch, (struct stack){.weight = trace->weight, .origin = origin});
+        batch_add_stack(batch, &trace->origin, trace->weight);
         trace->weight = 0;
     }
     size_t done = 0;

@@ -103,8 +103,8 @@ static void add_frame(struct log_reader *log, struct log_line *at, struct crash_
         return;
     if (log->shape.count == 0) {
         const bool is_aside = format->condition == IF_NOT_REFUSED;
-        held->origin = (struct stack_origin){format->producer, at->line->source, at->line->number,
-                                             .is_aside = is_aside};
+        held->origin = (struct stack_origin){STACK_TRACE, format->producer, at->line->source,
+                                             at->line->number, .is_aside = is_aside};
         held->weight = !is_aside && !log->is_history;
         log->is_history = false;
     }
@@ -242,7 +242,7 @@ static void end(struct reader *reader, struct batch *batch)
 struct reader *log_reader_create(const struct reader_setup *setup)
 {
     struct log_reader *log = MEMORY_NEW(struct log_reader,
-                                        {take, begin, end, deadline, BATCH_SIZE,
+                                        {take, begin, end, .deadline = deadline, BATCH_SIZE,
                                          log_digester_create(setup->pool), .needs_text = true},
                                         setup->placer, setup->messages, .rules = setup->rules);
     log_notes_init(&log->notes);

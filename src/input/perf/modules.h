@@ -2,11 +2,13 @@
 #pragma once
 
 #include "input/perf/syntax.h"
-#include "space/raw_frame.h"
+#include "resolve/batch.h"
+
+#define PERF_KERNEL_NAME "[kernel.kallsyms]"
 
 struct perf_module {
     struct module_claim claim;
-    bool is_in_kernel; /* vmlinux or a module, by whatever name. */
+    enum code_kind kind; /* The kernel's is vmlinux or a module, by whatever name. */
 };
 
 struct perf_module perf_module_of(struct text dso);

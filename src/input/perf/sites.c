@@ -7,18 +7,18 @@ static struct placement place_frame(struct perf_site *site, const struct perf_fr
 {
     const struct frame_setting setting = site->setting;
     const struct perf_module module = perf_module_of(frame->dso);
-    site->is_in_kernel = module.is_in_kernel;
+    const bool is_in_kernel = module.kind == CODE_KERNEL;
+    site->site.kind = module.kind;
 
     /* The IP is exact where the sample was taken, and where an interrupt came. With --call-graph
      * dwarf perf has taken one off the others already, but two is still in the call. */
-    const bool is_exact =
-        !setting.follows_frame || (setting.follows_kernel && !module.is_in_kernel);
+    const bool is_exact = !setting.follows_frame || (setting.follows_kernel && !is_in_kernel);
     const struct raw_frame raw = {frame->ip,
                                   NUMBER_SAMPLED,
                                   is_exact ? RETURN_NO : RETURN_YES,
                                   module.claim,
                                   frame->symbol,
-                                  .task = module.is_in_kernel ? KERNEL_TASK : setting.task,
+                                  .task = is_in_kernel ? KERNEL_TASK : setting.task,
                                   .has_symbol_offset = frame->has_offset,
                                   .symbol_offset = frame->offset,
                                   .has_file_offset = frame->has_file_offset,
@@ -68,7 +68,8 @@ static const struct perf_site *find_or_add(struct table *known, struct text text
                  frame.symbol,
                  frame.dso,
                  text_after(frame.label, frame.symbol.size ?: frame.label.size),
-                 {frame.label.data, frame.symbol.size ? 0 : frame.label.size}},
+                 {frame.label.data, frame.symbol.size ? 0 : frame.label.size},
+                 .kind = CODE_NATIVE},
         setting};
     const bool is_asked = frame.dso.size && !frame.is_inlined;
     const struct placement placement =

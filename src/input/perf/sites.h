@@ -16,7 +16,7 @@ struct perf_site {
     struct text text;
     uint64_t revision; /* The placer's, when it was last placed. */
     uint64_t ip;
-    bool is_inlined, is_in_kernel;
+    bool is_inlined;
     struct site site;
     struct frame_setting setting;
 };

@@ -4,6 +4,8 @@
  * an IP from any other number. Each of these counts the blank before the field. */
 enum { PERIOD_WIDTH = 11, IP_WIDTH = 17 };
 
+enum { MAX_COMM_SIZE = 15, TIME_DIGITS = 6 };
+
 struct token {
     struct text text;
     size_t width; /* With the blanks before it. */
@@ -39,10 +41,25 @@ static bool is_number(struct text text, uint32_t base, uint64_t *value)
     return text_take_digits(&text, base, value) && text.size == 0;
 }
 
+static bool is_wide_hex(struct token token, size_t width)
+{
+    return token.width >= width && is_number(token.text, 16, &(uint64_t){});
+}
+
+/* Whether TEXT is made of nothing but these CHARACTERS. */
+static bool consists_of(struct text text, const char *characters)
+{
+    for (size_t i = 0; i < text.size; i++)
+        if (!text.data[i] || !strchr(characters, text.data[i]))
+            return false;
+    return text.size > 0;
+}
+
 static bool is_time(struct text text)
 {
     return text_drop(&text, TEXT(":")) && text_take_digits(&text, 10, &(uint64_t){}) &&
-           text_take(&text, TEXT(".")) && is_number(text, 10, &(uint64_t){});
+           text_take(&text, TEXT(".")) && text.size >= TIME_DIGITS &&
+           is_number(text, 10, &(uint64_t){});
 }
 
 static bool take_id(struct text *text, int64_t *id)
@@ -89,6 +106,20 @@ static const char *find_dso(struct text text)
     return is_closed && (after.size == 0 || is_blank(after.data[0])) ? open - 1 : nullptr;
 }
 
+/* The bracket that closes the DSO in TEXT, which follows its opening one; or null. A path may have
+ * brackets of its own, and so may the branches that come after it. */
+static const char *find_dso_end(struct text text)
+{
+    const char *last = text_find_last(text, ')');
+    int64_t depth = 0;
+    for (const char *at = text.data; last && at < last; at++) {
+        depth += (*at == '(') - (*at == ')');
+        if (*at == ')' && depth < 0 && is_blank(at[1]))
+            return at;
+    }
+    return last;
+}
+
 /* Nearly every line starts just as perf wrote it: a tab, and an IP that is padded to its column.
  * That can be seen without a branch for each byte. */
 static bool has_ip_column(struct text line)
@@ -111,11 +142,28 @@ bool perf_is_chain_frame(struct text line, bool in_chain)
         return true;
     struct text rest = line;
     const struct token first = take_token(&rest);
-    if (!is_number(first.text, 16, &(uint64_t){}))
+    /* -F +brstackinsn lists instructions, with a tab after each address. */
+    if (!is_wide_hex(first, 0) || text_starts_with(rest, TEXT("\t")))
         return false;
     /* Pasting may have turned the tab into blanks, or dropped it. */
     return line.data[0] == '\t' || first.width > IP_WIDTH ||
            (in_chain && find_dso(rest) && !perf_parse_header(line).is_recognised);
+}
+
+bool perf_is_source_line(struct text line)
+{
+    struct text rest = line;
+    if (text_take(&rest, TEXT("|")))
+        return text_take_digits(&rest, 10, &(uint64_t){});
+    if (!text_take(&rest, TEXT("  ")) || rest.size == 0 || is_blank(rest.data[0]))
+        return false;
+    const struct perf_header header = perf_parse_header(line);
+    return !header.is_recognised && header.frame.size == 0;
+}
+
+bool perf_is_comment(struct text line)
+{
+    return text_take(&line, TEXT("#")) && (line.size == 0 || is_blank(line.data[0]));
 }
 
 struct perf_frame perf_parse_frame(struct text text)
@@ -128,16 +176,40 @@ struct perf_frame perf_parse_frame(struct text text)
     if (text_equals(frame.symbol, TEXT("[unknown]")))
         frame.symbol.size = 0;
 
-    const char *close = open ? text_find_last(text_between(open, text_end(text)), ')') : nullptr;
+    const char *close = open ? find_dso_end(text_between(open + 2, text_end(text))) : nullptr;
     frame.dso = close ? text_between(open + 2, close) : TEXT("");
     frame.has_file_offset = drop_offset(&frame.dso, &frame.file_offset);
     frame.is_inlined = text_equals(frame.dso, TEXT("inlined"));
     return frame;
 }
 
+/* Each says whether TOKEN is a field that may stand between the task and the time. */
+
+static bool is_time_of_day(struct text token)
+{
+    return token.size > 8 && token.data[2] == ':' && consists_of(token, "0123456789:.");
+}
+
+static bool is_date(struct text token)
+{
+    return token.size == 10 && token.data[4] == '-' && consists_of(token, "0123456789-");
+}
+
+static bool is_processor_mode(struct text token)
+{
+    return token.size == 1 && consists_of(token, "KUHGg");
+}
+
+static bool is_processor(struct text token)
+{
+    return text_starts_with(token, TEXT("[")) && text_ends_with(token, TEXT("]"));
+}
+
 /* Reads what comes before the time, or before the event if there is no time, from the right. */
 static void parse_left(struct perf_header *header, struct text left, bool may_have_period)
 {
+    static bool (*const unwanted[])(struct text) = {is_time_of_day, is_date, is_processor_mode,
+                                                    is_processor};
     struct text rest = left;
     struct token token = drop_token(&rest);
     if (may_have_period && token.width + (rest.size == 0) >= PERIOD_WIDTH &&
@@ -145,41 +217,43 @@ static void parse_left(struct perf_header *header, struct text left, bool may_ha
         left = rest;
         token = drop_token(&rest);
     }
-    if (rest.size && text_starts_with(token.text, TEXT("[")) &&
-        text_ends_with(token.text, TEXT("]"))) {
-        left = rest;
-        token = drop_token(&rest);
+    for (size_t i = 0; i < countof(unwanted); i++) {
+        /* What stands alone may well be the command. */
+        if ((rest.size || i < 2) && unwanted[i](token.text)) {
+            left = rest;
+            token = drop_token(&rest);
+        }
     }
+    const bool has_both = text_find(token.text, TEXT("/"));
     struct perf_task task;
     if (take_task(&token.text, TEXT("/"), &task) && token.text.size == 0) {
         left = rest;
-        header->task = task.process;
+        header->task = (struct perf_task){has_both ? task.process : NO_TASK, task.thread};
     }
     header->comm = text_trim(left);
 }
 
-/* The last number in TEXT that is as wide as an IP: a data address may come before it. */
-static struct text find_ip(struct text text)
+/* The numbers in a text that are as wide as an IP. Those of data come before it. Each of these goes
+ * on to the end of the text. */
+struct wide_numbers {
+    struct text first, last;
+    size_t last_width;
+};
+
+static struct wide_numbers find_wide_numbers(struct text text)
 {
-    struct text found = {text_end(text), 0};
+    struct wide_numbers found = {{text_end(text), 0}, {text_end(text), 0}, 0};
     for (struct text rest = text; rest.size;) {
         const struct text from_here = rest;
         const struct token token = take_token(&rest);
-        if (token.width >= IP_WIDTH && is_number(token.text, 16, &(uint64_t){}))
-            found = from_here;
+        /* At the start of a line, one has no blank before it; but a command may be "dd". */
+        const bool is_leading = from_here.data == text.data && is_wide_hex(token, IP_WIDTH - 1) &&
+                                token.text.size > MAX_COMM_SIZE / 3 && find_dso(rest);
+        if (is_wide_hex(token, IP_WIDTH) || is_leading)
+            found = (struct wide_numbers){found.first.size ? found.first : from_here, from_here,
+                                          token.width};
     }
     return found;
-}
-
-/* The first token that IS_WANTED, or an empty one. Leaves *TEXT after it. */
-static struct text find_token(struct text *text, bool (*is_wanted)(struct text))
-{
-    while (text->size) {
-        const struct text token = take_token(text).text;
-        if (is_wanted(token))
-            return token;
-    }
-    return *text;
 }
 
 static bool is_event(struct text text)
@@ -187,40 +261,74 @@ static bool is_event(struct text text)
     return text.size > 1 && text_ends_with(text, TEXT(":"));
 }
 
+/* Each of these two returns a token, or an empty one at the end, and leaves *TEXT after it. */
+
+static struct text find_time(struct text *text)
+{
+    struct text token;
+    do
+        token = take_token(text).text;
+    while (token.size && !is_time(token));
+    return token;
+}
+
+/* A word of the command may end in a colon too, but then more of the header follows. */
+static struct text find_event(struct text *text)
+{
+    const char *start = text_trim(*text).data;
+    struct text token;
+    do
+        token = take_token(text).text;
+    while (token.size && !(is_event(token) && (text_end(token) - start > MAX_COMM_SIZE ||
+                                               text_trim(*text).size == 0)));
+    return token;
+}
+
+/* Takes the period and the event that follow a time. */
+static void take_after_time(struct perf_header *header, struct text *text)
+{
+    struct text rest = *text;
+    struct token token = take_token(&rest);
+    uint64_t period = 0;
+    if (token.width < IP_WIDTH && is_number(token.text, 10, &period)) {
+        header->period = period;
+        *text = rest;
+        token = take_token(&rest);
+    }
+    if (is_event(token.text)) {
+        header->event = token.text;
+        *text = rest;
+    }
+}
+
 struct perf_header perf_parse_header(struct text line)
 {
-    struct perf_header header = {.task = NO_TASK, .period = 1, .rest = line};
-    struct text anchor = find_token(&header.rest, is_time);
+    struct perf_header header = {.task = {NO_TASK, NO_TASK}, .period = 1};
+    struct text rest = line;
+    struct text anchor = find_time(&rest);
     const bool has_time = anchor.size > 0;
     if (has_time) {
-        struct text rest = header.rest;
-        struct token token = take_token(&rest);
-        uint64_t period = 0;
-        if (token.width < IP_WIDTH && is_number(token.text, 10, &period)) {
-            header.period = period;
-            header.rest = rest;
-            token = take_token(&rest);
-        }
-        if (is_event(token.text)) {
-            header.event = token.text;
-            header.rest = rest;
-        }
+        take_after_time(&header, &rest);
     } else {
-        header.rest = text_between(line.data, find_ip(line).data);
-        header.event = anchor = find_token(&header.rest, is_event);
-        header.rest = text_between(header.rest.data, text_end(line));
+        rest = text_between(line.data, find_wide_numbers(line).first.data);
+        header.event = anchor = find_event(&rest);
+        rest = text_between(rest.data, text_end(line));
     }
     header.is_recognised = anchor.size > 0;
+    text_drop(&header.event, TEXT(":"));
+    parse_left(&header, text_trim_end(text_between(line.data, anchor.data)), !has_time);
 
-    header.frame = find_ip(header.rest);
-    struct text rest = header.rest;
-    if (header.frame.size == 0 && is_number(take_token(&rest).text, 16, &(uint64_t){}) &&
-        find_dso(rest))
-        header.frame = header.rest; /* Pasting has squeezed the blanks out. */
-    struct text left = text_between(line.data, anchor.data);
-    while (left.size && is_blank(left.data[left.size - 1]))
-        left.size--;
-    parse_left(&header, left, !has_time);
+    const struct wide_numbers numbers = find_wide_numbers(rest);
+    header.frame = numbers.last;
+    struct text after = rest;
+    if (header.frame.size == 0 && is_wide_hex(take_token(&after), 0) && find_dso(after))
+        header.frame = rest; /* Pasting has squeezed the blanks out. */
+
+    /* perf pads the command only where there is no chain, and gives an IP one blank more than it
+     * does the address of data. */
+    const bool is_padded = header.comm.size && header.comm.data > line.data;
+    const size_t ip_width = IP_WIDTH + (header.frame.data > line.data);
+    header.may_have_chain = header.frame.size && !is_padded && numbers.last_width != ip_width;
     return header;
 }
 
@@ -243,7 +351,7 @@ bool perf_parse_mapping(struct text event, struct perf_mapping *mapping)
         return false;
     if (text_take(&rest, TEXT(" <")))
         mapping->build_id = text_take_field(&rest, '>');
-    text_take_field(&rest, ']');
+    mapping->inode = text_trim(text_take_field(&rest, ']'));
     if (!text_take(&rest, TEXT(": ")))
         return false;
     mapping->is_code = text_find(text_take_word(&rest), TEXT("x")) != nullptr;

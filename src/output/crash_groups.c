@@ -1,10 +1,7 @@
-/* --format=top: each distinct crash once, the commonest first. */
-#include "base/console.h"
+/* --format=top for traces and threads: each distinct crash once, the commonest first. */
 #include "output/crash.h"
 #include "output/levels.h"
 #include "output/report.h"
-
-enum { WRITTEN_AT_ONCE = 256 * KIB };
 
 /* What print_stack leaves for the collector, before the text. */
 struct heading {
@@ -18,7 +15,7 @@ struct entry {
     struct text text;
 };
 
-struct top {
+struct groups {
     VECTOR(struct entry *) entries;
     struct table by_signature;
     struct arena arena;
@@ -32,12 +29,12 @@ static void print_stack(struct printer *printer, size_t index)
     if (stack->weight == 0)
         return;
     struct heading heading = {crash_of(printer, index).signature, stack->weight, 0,
-                              origin->thread > 0};
+                              origin->kind == STACK_THREAD};
     const size_t start = out->count;
     buffer_extend(out, sizeof heading);
-    if (origin->thread) {
+    if (heading.is_thread) {
         BUFFER_ADD(out, ", first ");
-        buffer_add_decimal(out, origin->thread);
+        buffer_add_decimal(out, origin->thread.value);
         print_signal(printer, origin);
     } else {
         BUFFER_ADD(out, ", first at ");
@@ -55,20 +52,20 @@ static void print_stack(struct printer *printer, size_t index)
 
 static void collect(void **state, struct text text)
 {
-    struct top *top = *state = *state ?: memory_zeros(sizeof *top);
+    struct groups *groups = *state = *state ?: memory_zeros(sizeof *groups);
     for (struct heading heading; text.size;
          text = text_after(text, sizeof heading + heading.size)) {
         memcpy(&heading, text.data, sizeof heading);
-        struct entry *entry = table_find(&top->by_signature, heading.signature);
+        struct entry *entry = table_find(&groups->by_signature, heading.signature);
         if (entry) {
             entry->heading.weight += heading.weight;
             continue;
         }
         entry = ARENA_NEW(
-            &top->arena, struct entry, heading, top->entries.count,
-            arena_text(&top->arena, (struct text){text.data + sizeof heading, heading.size}));
-        VECTOR_PUSH(&top->arena, &top->entries, entry);
-        table_add(&top->by_signature, heading.signature, entry, &top->arena);
+            &groups->arena, struct entry, heading, groups->entries.count,
+            arena_text(&groups->arena, (struct text){text.data + sizeof heading, heading.size}));
+        VECTOR_PUSH(&groups->arena, &groups->entries, entry);
+        table_add(&groups->by_signature, heading.signature, entry, &groups->arena);
     }
 }
 
@@ -83,25 +80,23 @@ static int compare(const void *a, const void *b)
 static void print_collected(struct printer *printer, void *state)
 {
     struct buffer *out = printer->out;
-    struct top *top = state;
-    if (!top || top->entries.count == 0) {
+    struct groups *groups = state;
+    if (!groups || groups->entries.count == 0) {
         message_warning(printer->messages, "the input has no stack trace");
         return;
     }
-    qsort(top->entries.items, top->entries.count, sizeof(struct entry *), compare);
-    for (size_t i = 0; i < top->entries.count; i++) {
-        const struct entry *entry = top->entries.items[i];
+    qsort(groups->entries.items, groups->entries.count, sizeof(struct entry *), compare);
+    for (size_t i = 0; i < groups->entries.count; i++) {
+        const struct entry *entry = groups->entries.items[i];
         buffer_add(out, i ? TEXT("\n") : TEXT(""));
         buffer_add_decimal(out, entry->heading.weight);
         buffer_add(out, entry->heading.is_thread ? TEXT(" thread") : TEXT(" trace"));
         buffer_add(out, entry->heading.weight > 1 ? TEXT("s") : TEXT(""));
         buffer_add(out, entry->text);
-        if (out->count >= WRITTEN_AT_ONCE) {
-            console_print(buffer_text(out));
-            out->count = 0;
-        }
+        printer_spill(printer);
     }
 }
 
-const struct report top_report = {needs_all_names, buffer_add_printable, .print_stack = print_stack,
-                                  .collect = collect, .print_collected = print_collected};
+const struct report crash_groups_report = {needs_all_names, buffer_add_printable,
+                                           .print_stack = print_stack, .collect = collect,
+                                           .print_collected = print_collected};

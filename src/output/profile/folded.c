@@ -21,23 +21,17 @@ static void escape(struct buffer *out, struct text text)
     replace(out, start, ';', ':');
 }
 
-static void fold(struct buffer *out, const struct profile_stack *stack)
+static void fold(const struct printer *printer, const struct profile *profile,
+                 const struct profile_stack *stack, const number_vector *frames)
 {
+    struct buffer *out = printer->out;
     out->count = 0;
-    if (stack->command)
-        buffer_add(out, stack->command->name);
+    print_profile_frame(printer, profile, stack->command);
     replace(out, 0, ' ', '_');
-    for (size_t i = stack->depth; i-- > 0;) {
-        const struct profile_frame *frame = stack->frames[i];
+    for (size_t i = 0; i < frames->count; i++) {
         if (out->count)
             buffer_add_char(out, ';');
-        buffer_add(out, frame->name);
-        if (frame->file.size) {
-            buffer_add_char(out, ' ');
-            buffer_add(out, frame->file);
-            buffer_add_char(out, ':');
-            buffer_add_decimal(out, frame->line);
-        }
+        print_profile_frame(printer, profile, frames->items[i]);
     }
 }
 
@@ -51,24 +45,18 @@ static void print_profile(struct printer *printer, const struct profile *profile
     struct buffer *out = printer->out;
     struct arena *scratch = &printer->worker->scratch;
     ARENA_SCOPE(scratch);
-    struct folded_stack *folded = ARENA_ARRAY(scratch, struct folded_stack, profile->stacks.count);
+    struct folded_stack *folded = ARENA_ARRAY(scratch, struct folded_stack, profile->sums.count);
     size_t count = 0;
-
-    /* Adding up different events would mean nothing. */
-    const struct profile_frame *event = nullptr;
-    for (size_t i = 0; i < profile->stacks.count; i++) {
-        const struct profile_stack *stack = profile->stacks.items[i];
-        event = event ?: stack->event;
-        if (stack->event && stack->event != event) {
-            message_warning(printer->messages,
-                            "only the samples of the first event, %.*s, are folded",
-                            TEXT_ARGUMENTS(event->name));
+    number_vector frames = {};
+    for (size_t i = 0; i < profile->sums.count; i++) {
+        const struct profile_stack *stack = profile_chosen_stack(profile, i);
+        if (!stack)
             continue;
-        }
-        fold(out, stack);
-        if (out->count)
-            folded[count++] =
-                (struct folded_stack){arena_text(scratch, buffer_text(out)).data, stack->weight};
+        frames.count = 0;
+        profile_list_frames(profile, stack, &frames, scratch);
+        fold(printer, profile, stack, &frames);
+        folded[count++] = (struct folded_stack){arena_text(scratch, buffer_text(out)).data,
+                                                profile->sums.items[i].weight};
     }
     out->count = 0;
 
@@ -83,6 +71,7 @@ static void print_profile(struct printer *printer, const struct profile *profile
         buffer_add_char(out, ' ');
         buffer_add_decimal(out, folded[i].weight);
         buffer_add_char(out, '\n');
+        printer_spill(printer);
     }
 }
 

@@ -1,0 +1,139 @@
+#include "input/perf/recording.h"
+
+#include "base/build_id.h"
+#include "base/file.h"
+#include "input/perf/modules.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <unistd.h>
+
+struct recorded_file {
+    struct text path, build_id;
+    struct text inode; /* Of its first mapping, as perf prints it. */
+};
+
+typedef VECTOR(struct module_claim) claim_vector;
+
+static const char *real_path(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "/dev/stdin" : path;
+}
+
+bool recording_is_at(const char *path)
+{
+    /* perf record --threads and --kcore make a folder. */
+    const bool is_folder = file_stamp_at(path, &(struct file_stamp){}) == FILE_DIRECTORY;
+    AUTO_FREE char *data = string_format("%s%s", real_path(path), is_folder ? "/data" : "");
+    const int descriptor = file_open(data, &(struct file_stamp){}, &(const char *){});
+    if (descriptor < 0)
+        return false;
+    char magic[sizeof "PERFILE2"] = "";
+    const bool is_read = pread(descriptor, magic, sizeof magic - 1, 0) > 0;
+    close(descriptor);
+    return is_read && (strcmp(magic, "PERFILE2") == 0 || strcmp(magic, "2ELIFREP") == 0);
+}
+
+/* Returns the descriptor of what perf prints, or -1. */
+static int start_perf(struct recording *recording, const char *const *arguments,
+                      struct messages *messages)
+{
+    const int output = child_start(&recording->perf, arguments);
+    if (output < 0)
+        message_error(messages, "%s: is a recording, and it takes perf to read one: %s",
+                      recording->path, strerror(errno));
+    return output;
+}
+
+/* "BUILD-ID PATH". Before Linux 5.11, perf filled every ID up to 20 bytes with zeros. */
+static void add_file(struct recording *recording, struct text line, claim_vector *claims)
+{
+    struct arena *arena = &recording->arena;
+    line = arena_text(arena, line);
+    struct text id = text_take_word(&line);
+    if (id.size == 40 && !text_drop(&id, TEXT("000000000000000000000000")))
+        text_drop(&id, TEXT("00000000"));
+    const struct text path = text_trim(line);
+    if (!build_id_from_hex(&(struct build_id){}, id) || path.size == 0)
+        return;
+    table_add(&recording->files, text_hash(path),
+              ARENA_NEW(arena, struct recorded_file, path, .build_id = id), arena);
+    struct module_claim claim = perf_module_of(path).claim;
+    claim.build_id = id;
+    VECTOR_PUSH(arena, claims, claim);
+}
+
+static bool list_files(struct recording *recording, const char *input, claim_vector *claims,
+                       struct messages *messages)
+{
+    const int output =
+        start_perf(recording, (const char *[]){"perf", "buildid-list", input, nullptr}, messages);
+    FILE *list = output < 0 ? nullptr : fdopen(output, "r");
+    if (!list)
+        return false;
+    AUTO_FREE char *line = nullptr;
+    for (size_t room = 0; getline(&line, &room, list) > 0;)
+        add_file(recording, text_of(line), claims);
+    fclose(list);
+    return child_finish(&recording->perf, recording->path, messages);
+}
+
+int recording_open(struct recording *recording, const char *path, struct placer *placer,
+                   struct messages *messages)
+{
+    recording->path = path;
+    AUTO_FREE char *input = string_format("--input=%s", real_path(path));
+    claim_vector claims = {};
+    int output = -1;
+    if (list_files(recording, input, &claims, messages)) {
+        AUTO_FREE char *cache = placer_make_perf_cache(placer, claims.items, claims.count);
+        /* Fields are added to perf's own choice, which has only what was recorded. */
+        const char *const arguments[] = {"perf",
+                                         "--buildid-dir",
+                                         cache ?: "perf",
+                                         "script",
+                                         input,
+                                         "--fields=+pid,+period,+ip,+sym,+symoff,+dso",
+                                         "--show-mmap-events",
+                                         "--show-task-events",
+                                         "--no-inline",
+                                         "--no-demangle",
+                                         nullptr};
+        output = start_perf(recording, cache ? arguments : arguments + 2, messages);
+    }
+    if (output >= 0)
+        return output;
+    recording->perf.id = 0;
+    return open("/dev/null", O_RDONLY | O_CLOEXEC);
+}
+
+void recording_identify(struct recording *recording, struct perf_mapping *mapping,
+                        struct messages *messages)
+{
+    const struct text kernel = TEXT(PERF_KERNEL_NAME);
+    const struct text path = text_starts_with(mapping->path, kernel) ? kernel : mapping->path;
+    struct recorded_file *file = table_find_text(&recording->files, text_hash(path), path);
+    if (!file || mapping->build_id.size)
+        return;
+    mapping->build_id = file->build_id;
+
+    /* "DEVICE INODE GENERATION". A mapping from before the recording has no generation. */
+    const char *generation = text_find_last(mapping->inode, ' ');
+    const struct text inode = text_between(mapping->inode.data, generation ?: mapping->inode.data);
+    if (!file->inode.data)
+        file->inode = arena_text(&recording->arena, inode);
+    if (!text_equals(file->inode, inode))
+        message_warning(messages,
+                        "%.*s: several files had this path while perf recorded, and it takes them "
+                        "all for one build; to tell them apart, use perf record --buildid-mmap",
+                        TEXT_ARGUMENTS(path));
+}
+
+void recording_close(struct recording *recording, struct messages *messages)
+{
+    if (recording->perf.id)
+        child_finish(&recording->perf, recording->path, messages);
+    arena_destroy(&recording->arena);
+    *recording = (struct recording){};
+}

@@ -1,0 +1,28 @@
+/* A perf.data file, which perf itself turns into text for us. Zeroed, none is being read. */
+#pragma once
+
+#include "base/child.h"
+#include "base/table.h"
+#include "input/perf/syntax.h"
+#include "space/place.h"
+
+struct recording {
+    const char *path; /* Null unless one is being read. */
+    struct child perf;
+    struct table files; /* Those whose build IDs are in its header, by their paths. */
+    struct arena arena;
+};
+
+/* Whether PATH, or standard input for "-", is one. It consumes nothing. */
+bool recording_is_at(const char *path);
+
+/* Returns a descriptor that has its text. If perf fails, that is reported, and there is none. */
+int recording_open(struct recording *recording, const char *path, struct placer *placer,
+                   struct messages *messages);
+
+/* Gives a MAPPING in its text the build ID that the header has, if it has none of its own. */
+void recording_identify(struct recording *recording, struct perf_mapping *mapping,
+                        struct messages *messages);
+
+/* After the end of the text. */
+void recording_close(struct recording *recording, struct messages *messages);
