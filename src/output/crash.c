@@ -27,7 +27,7 @@ static uint64_t level_gist(const struct printer *printer, const struct site *sit
     struct arena *scratch = &printer->worker->scratch;
     struct name *name = sure_level_name(printer, answer, level);
     if (!name)
-        return gist_of(site->symbol, scratch);
+        return site->gist ?: (((struct site *)site)->gist = gist_of(site->symbol, scratch));
     struct spelling *spelling = (struct spelling *)(name->memo ?: spell_name(printer, name));
     return spelling->gist
                ?: (spelling->gist =

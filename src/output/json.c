@@ -1,5 +1,6 @@
 /* Our own JSON: everything that is known about an address, or a stack, on one line. */
 #include "base/build_id.h"
+#include "base/sort.h"
 #include "output/counted.h"
 #include "output/crash.h"
 #include "output/excerpt.h"
@@ -93,6 +94,28 @@ static void print_record(struct printer *printer, const struct request *request)
     buffer_add_char(printer->out, '\n');
 }
 
+/* Most of a profile's frames are at a site that has just been written, and are copied from there.
+ */
+static void write_site(struct json *json, struct printer *printer, const struct site *site,
+                       bool is_sampled)
+{
+    struct buffer *out = printer->out;
+    const struct pair *memo = is_sampled ? table_find(&printer->memos, site->number) : nullptr;
+    const size_t start = out->count + json->has_items;
+    if (memo) {
+        json_repeat(json, memo->key, memo->value);
+        return;
+    }
+    const struct request *request = site_request(printer->batch, site);
+    write_address(json, printer, request,
+                  site->request != NO_REQUEST && request->address != NO_ADDRESS,
+                  is_sampled ? site : nullptr);
+    struct arena *scratch = &printer->worker->scratch;
+    if (is_sampled)
+        table_add(&printer->memos, site->number,
+                  ARENA_NEW(scratch, struct pair, start, out->count - start), scratch);
+}
+
 static void write_label(struct json *json, const char *key, struct text value)
 {
     if (value.size)
@@ -140,14 +163,9 @@ static void print_stack(struct printer *printer, size_t index)
     write_labels(&json, stack->origin);
     json_open(&json, "addresses", '[');
     const struct frame_span span = stack_frames(printer->batch, index);
-    for (const struct stack_frame *frame = span.first; frame < span.end; frame++) {
-        const struct site *site = frame->site;
-        const struct request *request = site_request(printer->batch, site);
+    for (const struct stack_frame *frame = span.first; frame < span.end; frame++)
         if (!frame_is_redundant(printer->batch, span, frame))
-            write_address(&json, printer, request,
-                          site->request != NO_REQUEST && request->address != NO_ADDRESS,
-                          stack->origin->kind == STACK_SAMPLE ? site : nullptr);
-    }
+            write_site(&json, printer, frame->site, stack->origin->kind == STACK_SAMPLE);
     json_close(&json, ']');
     json_close(&json, '}');
     buffer_add_char(printer->out, '\n');

@@ -77,6 +77,13 @@ void json_close(struct json *json, char bracket)
     json->has_items = true;
 }
 
+void json_repeat(struct json *json, size_t start, size_t size)
+{
+    struct buffer *out = begin(json, nullptr);
+    char *room = buffer_extend(out, size);
+    memcpy(room, out->items + start, size);
+}
+
 void json_null(struct json *json, const char *key)
 {
     BUFFER_ADD(begin(json, key), "null");

@@ -18,6 +18,9 @@ void json_escape(struct buffer *out, struct text text);
 void json_open(struct json *json, const char *key, char bracket);
 void json_close(struct json *json, char bracket);
 
+/* An element that is the same as the SIZE bytes at START in the text so far. */
+void json_repeat(struct json *json, size_t start, size_t size);
+
 void json_null(struct json *json, const char *key);
 void json_number(struct json *json, const char *key, int64_t value);
 

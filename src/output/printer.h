@@ -16,6 +16,8 @@ struct printer {
     struct messages *messages;
     const struct request *request;
     struct excerpts *excerpts;
+    struct table
+        memos; /* For the report's own use, until its text is written. In the scratch arena. */
 };
 
 #define FUNCTION_COLOUR TEXT("\033[1;33m")

@@ -47,9 +47,14 @@ void writer_init(struct writer *writer, const struct report *report, const struc
 static struct printer printer_for(struct writer *writer, struct buffer *out,
                                   const struct batch *batch, struct worker *worker)
 {
-    return (struct printer){out,     writer->style,    writer->report->escape,
-                            batch,   worker,           writer->messages,
-                            nullptr, &writer->excerpts};
+    return (struct printer){out,
+                            writer->style,
+                            writer->report->escape,
+                            batch,
+                            worker,
+                            writer->messages,
+                            nullptr,
+                            .excerpts = &writer->excerpts};
 }
 
 struct printer writer_printer(struct writer *writer, const struct batch *batch)
@@ -123,6 +128,7 @@ static void print_piece(void *context, size_t piece, struct worker *worker)
     if (!wait_for_slot(printing, piece))
         return;
 
+    ARENA_SCOPE(&worker->scratch);
     /* A copy, so that threads do not share the cache line of its count. */
     struct buffer out = writer->slots[slot].text;
     out.count = 0;

@@ -21,8 +21,9 @@ struct site {
 
     /* The input's own names for it, which may be empty. */
     struct text symbol, module;
-    struct text offset; /* "+0x1a", say. */
-    struct text blank;  /* Where its text says that it has no name, if it does. */
+    struct text offset;    /* "+0x1a", say. */
+    struct text blank;     /* Where its text says that it has no name, if it does. */
+    _Atomic uint64_t gist; /* Of its symbol, once it is needed: see output/gist.h. */
     enum code_kind kind;
     bool names_inlined; /* Its symbol may be that of a function that is inlined there. */
 };

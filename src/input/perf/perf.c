@@ -190,10 +190,11 @@ static struct perf_header header_of(const struct perf_line *line)
     return line->digest ? line->digest->header : perf_parse_header(line->text);
 }
 
-static bool is_chain_frame(const struct perf_line *line, bool in_chain)
+static inline bool is_chain_frame(const struct perf_line *line, bool in_chain)
 {
-    return (line->digest && line->digest->is_frame) ||
-           (line->is_whole && perf_is_chain_frame(line->text, in_chain));
+    if (line->digest && (line->digest->is_frame || !in_chain))
+        return line->digest->is_frame;
+    return line->is_whole && line->text.size && perf_is_chain_frame(line->text, in_chain);
 }
 
 static void take_line(struct perf_reader *perf, const struct perf_line *line, struct batch *batch)
