@@ -5,6 +5,8 @@ bats_require_minimum_version 1.8.0
 : "${ADDRSWEEP:?must name the executable to test}"
 tests=$BATS_TEST_DIRNAME
 cases=${ADDRSWEEP_CASES:-$BATS_SUITE_TMPDIR/cases}
+# Other versions of programs than the system's, which ./bootstrap check-all fetches.
+peers=${ADDRSWEEP_PEERS:-$tests/../build/peers}
 # shellcheck source=tests/cases/compilers.bash
 . "$tests/cases/compilers.bash"
 export LC_ALL=C DEBUGINFOD_URLS='' TSAN_OPTIONS=suppressions=$tests/tools/races.supp

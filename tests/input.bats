@@ -103,7 +103,7 @@ addrsweep: list:5: not an address: '0x10000000000000000'"
 
 @test "usage errors give status 64" {
     for arguments in -Z --nonesuch -e --jobs=0 --jobs=x --format=xml --format=folded "--perf --annotate" "--perf 10" \
-        "--perf --format=json" --source-lines --load-address=zz --prefix-map=x "-p 1 -k" "-e x -p 1" "-p x" "-e x --build-id=abcd" \
+        --format=pprof --event=x "--perf --event=x" "--annotate --format=folded --event=x" --source-lines --load-address=zz --prefix-map=x "-p 1 -k" "-e x -p 1" "-p x" "-e x --build-id=abcd" \
         --build-id=xyz "--file-offsets -j .text" "-k --file-offsets" "--perf --return-addresses" "-a --dialect=gnu" --dialect=x \
         "--annotate --file-offsets" "--annotate --load-address=1000" --format=top "--perf --context=1"; do
         read -ra words <<<"$arguments"

@@ -1,22 +1,7 @@
 #!/usr/bin/env bats
-# --perf, on text from real perf. Set PERF to try another version of it.
+# --perf, on text from real perf.
 load helpers
-
-perf() {
-    command "${PERF:-perf}" --buildid-dir "$PERF_BUILDID_DIR" "$@"
-}
-
-# record CASE OPTION...: profiles a copy of the case, called $app.
-record() {
-    cp "$(case_file "$1")" "${app:=$PWD/app}"
-    perf record -q -e cpu-clock:u -F 2000 -o perf.data "${@:2}" -- "$app"
-}
-
-hottest() {
-    awk '$NF + 0 > most { most = $NF + 0; line = $0 } END { sub(/ [0-9]+$/, "", line); print line }'
-}
-
-stack="main;app::relay;app::hot;app::spin"
+load perf
 
 @test "inline frames for PIE, non-PIE and lld files, with frame pointers and with DWARF unwinding" {
     for name in busy busy-nopie busy-lld; do
@@ -134,13 +119,6 @@ stack="main;app::relay;app::hot;app::spin"
 
 # The rest is written out, for what this machine's perf and kernel cannot produce.
 
-# sample FRAME...
-sample() {
-    echo "app 7 1.000000:          5 cycles: "
-    printf '\t%s\n' "$@"
-    echo
-}
-
 @test "run-time addresses and dsoff, as perf 6.4 and later print them" {
     file=$(case_file gcc-dwarf5)
     address=$(address_with "$file" leaf mid top one)
@@ -173,9 +151,6 @@ sample() {
     run --separate-stderr -0 addrsweep --perf --format=folded < <(sample "10 (anonymous namespace)::hot" | sed s/app/#app/)
     same "$output" "#app;(anonymous namespace)::hot 5"
     has "$stderr" "give perf script the fields"
-    record busy
-    run -1 addrsweep --perf <perf.data
-    has "$output" "is a recording"
 }
 
 @test "kernel frames, moved at boot, and modules" {
@@ -199,12 +174,6 @@ sample() {
     same "$(addrsweep --perf --format=folded <text)" "app;[unknown];a:b;[memfd:jit code (deleted)];[vdso];[perf-13152.map] 5"
 }
 
-@test "only the first event is folded" {
-    run --separate-stderr -0 addrsweep --perf --format=folded < <(sample "10 f ([vdso])" && sample "10 f ([vdso])" | sed s/cycles/faults/)
-    same "$output" "app;f 5"
-    has "$stderr" "first event, cycles,"
-}
-
 @test "samples that span batches" {
     record busy -g
     perf script --no-inline >text
@@ -212,4 +181,90 @@ sample() {
     (($(stat -c %s long) > 20000000))
     same "$(addrsweep --perf --format=folded <long)" "$(addrsweep --perf --format=folded <text | awk '{ $NF = sprintf("%.0f", $NF * 1500); print }')"
     same "$(addrsweep --perf <long | wc -c)" $((1500 * $(addrsweep --perf <text | wc -c)))
+}
+
+@test "every field that perf script offers leaves the stacks as they are" {
+    cp "$(case_file tangle)" 'a: b'
+    system_path=$PATH
+    versions=$(perf_versions)
+    for folder in $versions; do
+        PATH=$folder:$system_path
+        for chains in -g --no-call-graph; do
+            perf record -q -e page-faults:u -c 3 -k mono -d -W -Iax --user-regs=sp --sample-cpu --phys-data --all-cgroups \
+                --data-page-size --code-page-size ${chains#--no-*-graph} -o perf.data './a: b' 1
+            perf script --no-inline | addrsweep --perf --format=folded >wanted 2>messages
+            lacks "$(<messages)" "no longer matches"
+            has "$(<wanted)" "a:_b;"
+            added=$(perf script --no-inline | addrsweep --perf 2>/dev/null | grep -c ' (inlined)$')
+            accepted=()
+            for field in $(perf script -F help 2>&1 | sed -n 's/.*Fields: //p' | tr , ' '); do
+                # It refuses those that this machine cannot record.
+                perf script --no-inline -F "+$field" >text 2>/dev/null || continue
+                accepted+=("+$field")
+                echo "$folder $chains +$field"
+                addrsweep --perf --format=folded <text 2>/dev/null | diff wanted -
+                same "$(addrsweep --perf <text 2>/dev/null | grep -c ' (inlined)$')" "$added"
+            done
+            ((${#accepted[@]} > 30))
+            all=$(IFS=, && echo "${accepted[*]}")
+            for fields in "$all" "${all/+time,/},-time" "${all/+event,/},-event" -time -time,-event -time,-event,-tid,-cpu,+addr; do
+                echo "$folder $chains $fields"
+                perf script --no-inline -F "$fields" | addrsweep --perf --format=folded 2>/dev/null | diff wanted -
+            done
+        done
+    done
+}
+
+@test "the address of data is no frame, wherever the batch ends" {
+    file=$(case_file gcc-dwarf5)
+    address=$(address_with "$file" leaf mid top one)
+    frame="$(printf '%16x one+%#x' $((0x55d5de150000 + address)) $((address - $(address_of "$file" one)))) ($file)"
+    printf '%s\n' "app 7 1.000000: 5 faults: $frame" $'\t              10 f ([vdso])' "" >text
+    for format in eu folded; do
+        { sed 1q text && sleep 0.2 && sed 1d text; } | addrsweep --perf --format=$format >$format
+    done
+    cmp eu text
+    same "$(<folded)" "app;f 5"
+    # Without a chain after it, it is a frame whose blanks have been squeezed.
+    same "$(sed 1q text | addrsweep --perf --format=folded)" "app;one;top;mid;leaf 5"
+}
+
+@test "a stale word that points at data is not held against the binary" {
+    file=$(case_file busy)
+    frame() { printf '%16x %s+%#x (%s)' "$(address_of "$file" "$1" "$2")" "$1" "$2" "$file"; }
+    same "$(sample "$(frame main 1)" "$(frame sink 1)" | addrsweep --perf --format=folded 2>&1)" "app;sink;main 5"
+}
+
+@test "branch stacks, instructions and metrics are no frames" {
+    {
+        echo "             app 7 1.000000:          5 cycles:                10 f+0x1 (/tmp/perf-7.map) 0x1(/a)/0x2(/a)/P/-/-/0  0x3(/a)/0x4(/a)/P/-/-/0"
+        printf '\t%s\n' "f+0:" $'0000000000401000\tinsn: 90'
+        echo "             app 7 1.000000:  metric:    0.50  insn per cycle"
+    } >text
+    run --separate-stderr -0 addrsweep --perf --format=json <text
+    same "$(jq -c '[.weight, .addresses[].module]' <<<"$output")|$stderr" '[5,"/tmp/perf-7.map"]|'
+}
+
+@test "a command with colons keeps its weight, whatever fields follow it" {
+    for command in 'a:' 'a: b' 'kworker/0:1H' '1.5: x' 'a: b: c:'; do
+        for rest in '  7        500 cycles: ' '       500 cs: ' '       500 ' '  7 [001] 2.000000:        500 sched:sched_switch: a: b'; do
+            same "$(printf '%s\n' "$command $rest" $'\t              10 f ([vdso])' | addrsweep --perf --format=folded 2>&1)" "${command// /_};f 500"
+        done
+    done
+}
+
+@test "names that perf left mangled are demangled, with or without their files" {
+    sample "10 _RNvCs1234_7mycrate4work+0x1 (/gone)" "20 _ZN4core3fmt5write17h0123456789abcdefE.llvm.123+0x2 (/gone)" \
+        "30 _ZN3app4stepEi.llvm.45+0x3 (/gone)" "40 _RNvCs1234_7mycrate4rest.llvm.6+0x4 (/gone)" "50 _Znwm@plt+0x5 (/gone)" >text
+    same "$(addrsweep --perf --format=folded <text 2>/dev/null)" "app;operator new@plt;mycrate::rest;app::step;core::fmt::write;mycrate::work 5"
+    has "$(addrsweep --perf <text 2>/dev/null)" $'\t30 app::step+0x3 (/gone)\n'
+    record busy -g
+    perf script --no-inline --no-demangle | addrsweep --perf >ours
+    lacks "$(<ours)" " _ZN3app"
+    has "$(<ours)" " app::hot+0x"
+}
+
+@test "the names of JIT code stay whole" {
+    same "$(sample "10 JS:*f (native)+0x1 (/tmp/perf-7.map)" "20 int A::<init>(List<B>) (/tmp/jitted-7-1.so)" "30 g(int) const+0x1 ([vdso])" |
+        addrsweep --perf --format=folded --short-names 2>/dev/null)" "app;g;int A::<init>(List<B>);JS:*f (native) 5"
 }

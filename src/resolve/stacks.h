@@ -54,6 +54,7 @@ struct stack_origin {
     struct maybe process, thread;
 
     struct text command, event; /* Of a sample. Either may be empty. */
+    uint32_t event_rank;        /* Among those that were recorded; 0 if that is not known. */
     bool is_aside;              /* It repeats a frame of a trace, and is none itself. */
 
     /* Of a thread. */

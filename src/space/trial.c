@@ -200,6 +200,9 @@ static enum verdict find_address(const struct trial *trial, uint64_t *address)
             *address = set.items[0];
             return is_borne_out(trial, &set) ? FOUND : STRANGE;
         }
+        /* A stale word in a chain may point at data, which perf names too if it has the mapping. */
+        if (match->symbol->type == STT_OBJECT && !layout_has_code_at(trial->layout, match->address))
+            return UNKNOWN;
         set = is_moved ? by_symbol(trial, match, has_guess ? &guess : nullptr)
                        : confirm(&set, match, frame);
         if (set.count == 0)

@@ -79,16 +79,18 @@ static void add_stack(struct perf_reader *perf, const struct perf_header *header
     if (!perf->gives_stacks)
         return;
     const struct perf_task task = header->task;
-    batch_add_stack(batch,
-                    &(struct stack_origin){STACK_SAMPLE,
-                                           "perf",
-                                           perf->source,
-                                           perf->line,
-                                           {task.process >= 0, (uint64_t)task.process},
-                                           {task.thread >= 0, (uint64_t)task.thread},
-                                           header->comm,
-                                           .event = header->event},
-                    header->period);
+    batch_add_stack(
+        batch,
+        &(struct stack_origin){STACK_SAMPLE,
+                               "perf",
+                               perf->source,
+                               perf->line,
+                               {task.process >= 0, (uint64_t)task.process},
+                               {task.thread >= 0, (uint64_t)task.thread},
+                               header->comm,
+                               header->event,
+                               .event_rank = recording_event_rank(&perf->recording, header->event)},
+        header->period);
 }
 
 static void take_chain_frame(struct perf_reader *perf, const struct perf_line *line,
@@ -144,10 +146,7 @@ static void start_sample(struct perf_reader *perf, struct perf_header header, st
     perf->setting.task = header.task.process != NO_TASK ? header.task.process : header.task.thread;
     perf->setting.is_in_chain = !has_frame;
 
-    /* Without a task or a frame, the line may be any text. -F +metric adds lines of its own. */
-    const bool has_task =
-        perf->setting.task != NO_TASK && !text_equals(header.event, TEXT("metric"));
-    if (has_task || has_frame || perf->chain_follows)
+    if (header.stands_alone || has_frame || perf->chain_follows)
         add_stack(perf, &header, batch);
     if (has_frame) {
         perf->only_frame = site_for(perf, header.frame, nullptr, false, batch);
@@ -161,7 +160,7 @@ static void take_event(struct perf_reader *perf, struct text text)
     struct raw_mapping raw;
     struct perf_task task, parent;
     if (perf_parse_mapping(text, &mapping)) {
-        recording_identify(&perf->recording, &mapping, perf->messages);
+        recording_identify(&perf->recording, &mapping);
         if (perf_mapping_convert(&mapping, &raw))
             placer_map(perf->placer, &raw);
     } else if (perf_parse_fork(text, &task, &parent)) {
@@ -369,7 +368,7 @@ static int open_input(struct reader *reader, const char *path)
 static void close_input(struct reader *reader)
 {
     struct perf_reader *perf = (struct perf_reader *)reader;
-    recording_close(&perf->recording, perf->messages);
+    recording_close(&perf->recording);
 }
 
 struct reader *perf_reader_create(const struct reader_setup *setup)

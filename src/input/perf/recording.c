@@ -14,8 +14,6 @@ struct recorded_file {
     struct text inode; /* Of its first mapping, as perf prints it. */
 };
 
-typedef VECTOR(struct module_claim) claim_vector;
-
 static const char *real_path(const char *path)
 {
     return strcmp(path, "-") == 0 ? "/dev/stdin" : path;
@@ -35,19 +33,39 @@ bool recording_is_at(const char *path)
     return is_read && (strcmp(magic, "PERFILE2") == 0 || strcmp(magic, "2ELIFREP") == 0);
 }
 
-/* Returns the descriptor of what perf prints, or -1. */
-static int start_perf(struct recording *recording, const char *const *arguments,
-                      struct messages *messages)
+/* Returns the descriptor of what it prints, or -1. */
+static int start(struct recording *recording, struct child *perf, const char *const *arguments)
 {
-    const int output = child_start(&recording->perf, arguments);
+    const int output = child_start(perf, arguments);
     if (output < 0)
-        message_error(messages, "%s: is a recording, and it takes perf to read one: %s",
+        message_error(recording->messages, "%s: is a recording, and it takes perf to read one: %s",
                       recording->path, strerror(errno));
     return output;
 }
 
+/* Gives each line that a COMMAND of perf's prints to TAKE. Returns whether it has succeeded. */
+static bool ask(struct recording *recording, const char *command, const char *input,
+                void (*take)(struct recording *recording, struct text line))
+{
+    struct child perf;
+    const int output = start(recording, &perf, (const char *[]){"perf", command, input, nullptr});
+    FILE *lines = output < 0 ? nullptr : fdopen(output, "r");
+    if (!lines)
+        return false;
+    AUTO_FREE char *line = nullptr;
+    for (size_t room = 0; getline(&line, &room, lines) > 0;)
+        take(recording, text_of(line));
+    fclose(lines);
+    return child_finish(&perf, recording->path, recording->messages);
+}
+
+static void add_event(struct recording *recording, struct text line)
+{
+    intern(&recording->events, text_trim(line), &recording->arena);
+}
+
 /* "BUILD-ID PATH". Before Linux 5.11, perf filled every ID up to 20 bytes with zeros. */
-static void add_file(struct recording *recording, struct text line, claim_vector *claims)
+static void add_file(struct recording *recording, struct text line)
 {
     struct arena *arena = &recording->arena;
     line = arena_text(arena, line);
@@ -61,55 +79,50 @@ static void add_file(struct recording *recording, struct text line, claim_vector
               ARENA_NEW(arena, struct recorded_file, path, .build_id = id), arena);
     struct module_claim claim = perf_module_of(path).claim;
     claim.build_id = id;
-    VECTOR_PUSH(arena, claims, claim);
+    VECTOR_PUSH(arena, &recording->claims, claim);
 }
 
-static bool list_files(struct recording *recording, const char *input, claim_vector *claims,
-                       struct messages *messages)
+static int start_script(struct recording *recording, const char *input, struct placer *placer)
 {
-    const int output =
-        start_perf(recording, (const char *[]){"perf", "buildid-list", input, nullptr}, messages);
-    FILE *list = output < 0 ? nullptr : fdopen(output, "r");
-    if (!list)
-        return false;
-    AUTO_FREE char *line = nullptr;
-    for (size_t room = 0; getline(&line, &room, list) > 0;)
-        add_file(recording, text_of(line), claims);
-    fclose(list);
-    return child_finish(&recording->perf, recording->path, messages);
+    AUTO_FREE char *made =
+        placer_make_perf_cache(placer, recording->claims.items, recording->claims.count);
+    /* perf sets this variable for its children, but does not read it. */
+    const char *cache = made ?: getenv("PERF_BUILDID_DIR");
+    /* The fields are added to perf's own choice, which has only what was recorded. */
+    const char *const script[] = {"script",
+                                  input,
+                                  "--fields=+pid,+period,+ip,+sym,+symoff,+dso",
+                                  "--show-mmap-events",
+                                  "--show-task-events",
+                                  "--no-inline",
+                                  "--no-demangle",
+                                  nullptr};
+    const char *arguments[3 + countof(script)] = {"perf", "--buildid-dir", cache};
+    memcpy(arguments + (cache ? 3 : 1), script, sizeof script);
+    return start(recording, &recording->script, arguments);
 }
 
 int recording_open(struct recording *recording, const char *path, struct placer *placer,
                    struct messages *messages)
 {
-    recording->path = path;
+    *recording = (struct recording){path, .messages = messages};
     AUTO_FREE char *input = string_format("--input=%s", real_path(path));
-    claim_vector claims = {};
-    int output = -1;
-    if (list_files(recording, input, &claims, messages)) {
-        AUTO_FREE char *cache = placer_make_perf_cache(placer, claims.items, claims.count);
-        /* Fields are added to perf's own choice, which has only what was recorded. */
-        const char *const arguments[] = {"perf",
-                                         "--buildid-dir",
-                                         cache ?: "perf",
-                                         "script",
-                                         input,
-                                         "--fields=+pid,+period,+ip,+sym,+symoff,+dso",
-                                         "--show-mmap-events",
-                                         "--show-task-events",
-                                         "--no-inline",
-                                         "--no-demangle",
-                                         nullptr};
-        output = start_perf(recording, cache ? arguments : arguments + 2, messages);
-    }
-    if (output >= 0)
-        return output;
-    recording->perf.id = 0;
-    return open("/dev/null", O_RDONLY | O_CLOEXEC);
+    const int output = ask(recording, "buildid-list", input, add_file)
+                           ? start_script(recording, input, placer)
+                           : -1;
+    recording->is_running = output >= 0;
+    if (output < 0)
+        return open("/dev/null", O_RDONLY | O_CLOEXEC);
+    ask(recording, "evlist", input, add_event);
+    return output;
 }
 
-void recording_identify(struct recording *recording, struct perf_mapping *mapping,
-                        struct messages *messages)
+uint32_t recording_event_rank(struct recording *recording, struct text event)
+{
+    return recording->path ? intern(&recording->events, event, &recording->arena) : 0;
+}
+
+void recording_identify(struct recording *recording, struct perf_mapping *mapping)
 {
     const struct text kernel = TEXT(PERF_KERNEL_NAME);
     const struct text path = text_starts_with(mapping->path, kernel) ? kernel : mapping->path;
@@ -124,16 +137,16 @@ void recording_identify(struct recording *recording, struct perf_mapping *mappin
     if (!file->inode.data)
         file->inode = arena_text(&recording->arena, inode);
     if (!text_equals(file->inode, inode))
-        message_warning(messages,
+        message_warning(recording->messages,
                         "%.*s: several files had this path while perf recorded, and it takes them "
                         "all for one build; to tell them apart, use perf record --buildid-mmap",
                         TEXT_ARGUMENTS(path));
 }
 
-void recording_close(struct recording *recording, struct messages *messages)
+void recording_close(struct recording *recording)
 {
-    if (recording->perf.id)
-        child_finish(&recording->perf, recording->path, messages);
+    if (recording->is_running)
+        child_finish(&recording->script, recording->path, recording->messages);
     arena_destroy(&recording->arena);
     *recording = (struct recording){};
 }

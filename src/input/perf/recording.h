@@ -2,14 +2,20 @@
 #pragma once
 
 #include "base/child.h"
-#include "base/table.h"
+#include "base/interner.h"
 #include "input/perf/syntax.h"
 #include "space/place.h"
 
 struct recording {
     const char *path; /* Null unless one is being read. */
-    struct child perf;
-    struct table files; /* Those whose build IDs are in its header, by their paths. */
+    struct messages *messages;
+    struct child script;
+    bool is_running;
+
+    /* What its header lists: the files that have build IDs, twice, and the events. */
+    struct table files;
+    VECTOR(struct module_claim) claims;
+    struct interner events;
     struct arena arena;
 };
 
@@ -20,9 +26,11 @@ bool recording_is_at(const char *path);
 int recording_open(struct recording *recording, const char *path, struct placer *placer,
                    struct messages *messages);
 
+/* Where EVENT comes among those that were recorded, from 0. */
+uint32_t recording_event_rank(struct recording *recording, struct text event);
+
 /* Gives a MAPPING in its text the build ID that the header has, if it has none of its own. */
-void recording_identify(struct recording *recording, struct perf_mapping *mapping,
-                        struct messages *messages);
+void recording_identify(struct recording *recording, struct perf_mapping *mapping);
 
 /* After the end of the text. */
-void recording_close(struct recording *recording, struct messages *messages);
+void recording_close(struct recording *recording);

@@ -9,6 +9,7 @@ enum { MAX_COMM_SIZE = 15, TIME_DIGITS = 6 };
 struct token {
     struct text text;
     size_t width; /* With the blanks before it. */
+    bool is_before_tab;
 };
 
 static struct token take_token(struct text *text)
@@ -20,7 +21,8 @@ static struct token take_token(struct text *text)
     const char *stop = start;
     while (stop < end && !is_blank(*stop))
         stop++;
-    const struct token token = {text_between(start, stop), (size_t)(stop - text->data)};
+    const struct token token = {text_between(start, stop), (size_t)(stop - text->data),
+                                stop < end && *stop == '\t'};
     *text = text_between(stop, end);
     return token;
 }
@@ -33,7 +35,7 @@ static struct token drop_token(struct text *text)
     const char *start = text_end(*text);
     while (text->size && is_blank(text->data[text->size - 1]))
         text->size--;
-    return (struct token){text_between(start, end), (size_t)(end - text_end(*text))};
+    return (struct token){text_between(start, end), (size_t)(end - text_end(*text)), false};
 }
 
 static bool is_number(struct text text, uint32_t base, uint64_t *value)
@@ -41,9 +43,10 @@ static bool is_number(struct text text, uint32_t base, uint64_t *value)
     return text_take_digits(&text, base, value) && text.size == 0;
 }
 
+/* -F +brstackinsn lists instructions, with a tab after the address of each. */
 static bool is_wide_hex(struct token token, size_t width)
 {
-    return token.width >= width && is_number(token.text, 16, &(uint64_t){});
+    return token.width >= width && !token.is_before_tab && is_number(token.text, 16, &(uint64_t){});
 }
 
 /* Whether TEXT is made of nothing but these CHARACTERS. */
@@ -142,8 +145,7 @@ bool perf_is_chain_frame(struct text line, bool in_chain)
         return true;
     struct text rest = line;
     const struct token first = take_token(&rest);
-    /* -F +brstackinsn lists instructions, with a tab after each address. */
-    if (!is_wide_hex(first, 0) || text_starts_with(rest, TEXT("\t")))
+    if (!is_wide_hex(first, 0))
         return false;
     /* Pasting may have turned the tab into blanks, or dropped it. */
     return line.data[0] == '\t' || first.width > IP_WIDTH ||
@@ -317,6 +319,11 @@ struct perf_header perf_parse_header(struct text line)
     header.is_recognised = anchor.size > 0;
     text_drop(&header.event, TEXT(":"));
     parse_left(&header, text_trim_end(text_between(line.data, anchor.data)), !has_time);
+
+    /* What follows a chain, such as " insn: 55", starts with a blank. -F +metric adds lines too. */
+    header.stands_alone = header.task.thread != NO_TASK &&
+                          (header.is_recognised || !is_blank(line.data[0])) &&
+                          !text_equals(header.event, TEXT("metric"));
 
     const struct wide_numbers numbers = find_wide_numbers(rest);
     header.frame = numbers.last;

@@ -30,6 +30,7 @@ struct perf_header {
     uint64_t period;       /* 1 if there is none. */
     struct text frame;     /* From the IP on; empty if a call chain follows. */
     bool is_recognised;    /* It has a time or an event. */
+    bool stands_alone;     /* It is a sample even if it has no frames. */
     bool may_have_chain;   /* If it has, what looks like its frame is the address of some data. */
 };
 

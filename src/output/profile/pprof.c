@@ -16,7 +16,7 @@ struct encoding {
     const struct profile *profile;
     struct arena *arena;
     Pprof__Profile message;
-    size_t first_event; /* Stacks may have none, which is number 0. */
+    size_t *columns; /* Where each event comes among the values of a sample; 0 if it does not. */
 };
 
 /* A message in the arena, with the given fields. */
@@ -44,31 +44,52 @@ static void add_strings(struct encoding *encoding)
         APPEND(&encoding->message, strings, (char *)words[i]);
 }
 
-/* The count of samples, and then each event. */
-static void add_sample_types(struct encoding *encoding)
+static int compare_events(const void *a, const void *b, void *profile)
 {
-    const struct profile *profile = encoding->profile;
-    Pprof__Profile *message = &encoding->message;
-    encoding->first_event = 1;
+    return strcmp(profile_event_name(profile, *(const uint32_t *)a).data,
+                  profile_event_name(profile, *(const uint32_t *)b).data);
+}
+
+/* Stacks that have no event need a type of their own if they do not all weigh 1. */
+static bool has_nameless_weights(const struct profile *profile)
+{
     for (size_t i = 0; i < profile->sums.count; i++) {
         const struct profile_stack *stack = interned(&profile->stacks, i);
         if (stack->event == 0 && profile->sums.items[i].weight != profile->sums.items[i].count)
-            encoding->first_event = 0;
+            return true;
     }
-    RESERVE(encoding, message, sample_types, 1 + profile->events.keys.count);
+    return false;
+}
+
+/* The count of samples, and then the events by name: pprof compares only profiles whose types are
+ * in the same order. */
+static void add_sample_types(struct encoding *encoding)
+{
+    const struct profile *profile = encoding->profile;
+    number_vector events = {};
+    for (uint32_t event = !has_nameless_weights(profile); event < profile->events.keys.count;
+         event++)
+        VECTOR_PUSH(encoding->arena, &events, event);
+    if (events.count)
+        qsort_r(events.items, events.count, sizeof *events.items, compare_events, (void *)profile);
+
+    Pprof__Profile *message = &encoding->message;
+    encoding->columns = ARENA_ZEROS(encoding->arena, size_t, profile->events.keys.count);
+    RESERVE(encoding, message, sample_types, 1 + events.count);
     APPEND(message, sample_types,
            MESSAGE(encoding, ValueType, value_type, word_number(encoding, SAMPLES),
                    word_number(encoding, COUNT)));
-    for (size_t event = encoding->first_event; event < profile->events.keys.count; event++) {
-        const uint32_t name = *(const uint32_t *)interned(&profile->events, event);
+    for (size_t i = 0; i < events.count; i++) {
+        const uint32_t name = *(const uint32_t *)interned(&profile->events, events.items[i]);
         const struct text text = profile_string(profile, name);
         const bool is_time =
             text_starts_with(text, TEXT("cpu-clock")) || text_starts_with(text, TEXT("task-clock"));
         Pprof__ValueType *type =
             MESSAGE(encoding, ValueType, value_type, name ?: word_number(encoding, WEIGHT),
                     word_number(encoding, is_time ? NANOSECONDS : COUNT));
+        encoding->columns[events.items[i]] = message->n_sample_types;
         APPEND(message, sample_types, type);
-        if (event == profile->event)
+        if (events.items[i] == profile->event)
             message->default_sample_type = type->name;
     }
 }
@@ -80,10 +101,8 @@ static void add_sample(struct encoding *encoding, const struct profile_stack *st
         MESSAGE(encoding, Sample, sample, .n_values = encoding->message.n_sample_types);
     APPEND(&encoding->message, samples, sample);
     sample->values = ARENA_ZEROS(encoding->arena, int64_t, sample->n_values);
+    sample->values[encoding->columns[stack->event]] = (int64_t)MIN(sum.weight, INT64_MAX);
     sample->values[0] = (int64_t)sum.count;
-    if (stack->event >= encoding->first_event)
-        sample->values[1 + stack->event - encoding->first_event] =
-            (int64_t)MIN(sum.weight, INT64_MAX);
     RESERVE(encoding, sample, location_ids, stack->depth);
     for (size_t i = 0; i < stack->depth; i++)
         APPEND(sample, location_ids, stack->locations[i]);

@@ -28,7 +28,7 @@ bool profile_finish(struct profile *profile, const struct printer *printer, bool
 {
     const char *wanted = printer->style->event;
     const size_t event_count = profile->events.keys.count;
-    profile->event = wanted ? find_event(profile, text_of(wanted)) : event_count > 1;
+    profile->event = wanted ? find_event(profile, text_of(wanted)) : profile->event;
     struct buffer others = {.arena = &profile->arena};
     for (uint32_t event = 1; event < event_count; event++) {
         if (event == profile->event)

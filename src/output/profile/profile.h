@@ -62,10 +62,10 @@ struct profile {
     struct table excerpts; /* With --context, a struct text for each frame that has been a leaf. */
     struct arena arena;
 
-    /* Once it is finished. */
-    uint32_t event;           /* The one that the user has chosen, or the first. */
-    struct profile_sum total; /* Of its stacks. */
     bool has_samples;
+    uint32_t event,
+        event_rank;           /* The first; or once it is finished, any that the user has chosen. */
+    struct profile_sum total; /* Of its stacks, once it is finished. */
 };
 
 void profile_init(struct profile *profile, enum profile_detail detail);

@@ -180,6 +180,10 @@ static void set_labels(struct summing *summing, const struct stack_origin *origi
         summing->last_command = intern_frame(
             profile, (struct profile_function){intern_text(summing, origin->command), 0, NO_CODE},
             (struct profile_frame){});
+    if (summing->last_event && (!profile->event || origin->event_rank < profile->event_rank)) {
+        profile->event = summing->last_event;
+        profile->event_rank = origin->event_rank;
+    }
     summing->last_origin = origin;
     *stack = (struct profile_stack){summing->last_event, summing->last_command,
                                     .process = intern_task(summing, origin->process)};
