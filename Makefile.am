@@ -13,19 +13,19 @@ noinst_LIBRARIES = libaddrsweep.a
 ARFLAGS = cr
 include src/sources.am
 
-PPROF_PROTO = src/output/profile/pprof.proto
-BUILT_SOURCES = generated/pprof.pb-c.c generated/pprof.pb-c.h
+PPROF = output/profile/pprof
+BUILT_SOURCES = generated/$(PPROF).pb-c.c generated/$(PPROF).pb-c.h
 nodist_libaddrsweep_a_SOURCES = $(BUILT_SOURCES)
 CLEANFILES = $(BUILT_SOURCES)
-generated/pprof.pb-c.h: generated/pprof.pb-c.c
-generated/pprof.pb-c.c: $(PPROF_PROTO)
+generated/$(PPROF).pb-c.h: generated/$(PPROF).pb-c.c
+generated/$(PPROF).pb-c.c: src/$(PPROF).proto
 	$(AM_V_GEN)$(MKDIR_P) generated && \
-	    $(PROTOC_C) --c_out=generated -I$(srcdir)/src/output/profile $(srcdir)/$(PPROF_PROTO)
+	    $(PROTOC_C) --c_out=generated -I$(srcdir)/src $(srcdir)/src/$(PPROF).proto
 
-dist_man_MANS = man/addrsweep.1 man/addrsweep-index.5 man/addrsweep-filters.7 \
-	man/addrsweep-crashes.7 man/addrsweep-dialects.7
+dist_man_MANS = man/addrsweep.1 man/addrsweep-index.5 man/addrsweep-crashes.7 \
+	man/addrsweep-files.7 man/addrsweep-profiles.7 man/addrsweep-dialects.7
 dist_doc_DATA = README.md NEWS
-EXTRA_DIST = HACKING.md bootstrap completions $(PPROF_PROTO) \
+EXTRA_DIST = HACKING.md bootstrap completions src/$(PPROF).proto \
 	src/output/profile/flamegraph.css src/output/profile/flamegraph.js
 
 bashdir = $(datadir)/bash-completion/completions

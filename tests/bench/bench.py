@@ -15,11 +15,12 @@ import index
 import interfaces
 import peers
 import profiles
+import reports
 import scale
 import triage
 
 PARTS = {"peers": peers, "cores": cores, "index": index, "interfaces": interfaces, "scale": scale, "profiles": profiles,
-         "triage": triage, "churn": churn}
+         "reports": reports, "triage": triage, "churn": churn}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("program", type=Path)

@@ -9,9 +9,9 @@ import corpus
 import measure
 
 
-def record(bench, name, mode, command):
+def record(bench, name, mode, command, frequency=1000):
     data = bench.home / f"{name}.data"
-    subprocess.run(["perf", "record", "-q", "-N", "-F", "1000", "--call-graph", mode, "-o", data, "--", "sh", "-c", command],
+    subprocess.run(["perf", "record", "-q", "-N", "-F", str(frequency), "--call-graph", mode, "-o", data, "--", "sh", "-c", command],
                    stdout=subprocess.DEVNULL, check=True)
     return f"perf script -i {shlex.quote(str(data))}"
 
@@ -27,14 +27,13 @@ def filter_rows(bench, script):
 
     text = subprocess.check_output(f"{script} --no-inline", shell=True)
     long = bench.home / "long"
-    for title, flags in ("text", []), ("folded", ["--format=folded"]):
-        peaks = []
-        for size in 10 ** 8, 10 ** 9:
-            long.write_bytes(text * (size // len(text) + 1))
-            peaks.append(measure.trial([bench.program, "--perf", *flags], long)[1])
-        time_taken = measure.median([bench.program, "--perf", *flags], long, measure.ROUNDS)
-        yield [f"1 GB of that text, to {title}", measure.milliseconds(time_taken),
-               f"{long.stat().st_size / time_taken / 1e6:,.0f} MB/s, in {peaks[1]:.0f} MB (100 MB of it: {peaks[0]:.0f} MB)"]
+    peaks = []
+    for size in 10 ** 8, 10 ** 9:
+        long.write_bytes(text * (size // len(text) + 1))
+        peaks.append(measure.trial([bench.program, "--perf"], long)[1])
+    time_taken = measure.median([bench.program, "--perf"], long, measure.ROUNDS)
+    yield ["1 GB of that text", measure.milliseconds(time_taken),
+           f"{long.stat().st_size / time_taken / 1e6:,.0f} MB/s, in {peaks[1]:.0f} MB (100 MB of it: {peaks[0]:.0f} MB)"]
     long.unlink()
 
 
@@ -72,9 +71,17 @@ def modules_rows(bench):
     shutil.rmtree(folder)
 
 
-def report(bench):
+def own_job(bench):
+    name, binary = max(bench.binaries.items(), key=lambda item: item[0] == "vmlinux")
+    addresses = corpus.write_addresses(bench.home / "profiled", corpus.sample(corpus.functions(binary), 300_000))
+    return f"for run in 1 2 3 4; do {shlex.join([str(bench.program), '-afiC', '-e', str(binary), f'--input={addresses}'])}; done"
+
+
+def python_job(bench):
     python = bench.binaries.get("python")
-    busy = (f"{shlex.quote(str(python))} -c 'sum(len(str(i)) for i in range(12_000_000))'" if python
-            else f"{shlex.quote(str(bench.program))} -afi -e {shlex.quote(str(bench.program))} $(seq 90000)")
-    script = record(bench, "filter", "dwarf", busy)
+    return f"{shlex.quote(str(python))} -c 'sum(len(str(i)) for i in range(6_000_000))'" if python else own_job(bench)
+
+
+def report(bench):
+    script = record(bench, "filter", "dwarf", python_job(bench))
     return measure.table(["", "ms", ""], [*filter_rows(bench, script), *child_rows(bench), *modules_rows(bench)])

@@ -1,7 +1,7 @@
 /* --format=pprof: the profile as pprof reads it, in a gzipped protocol buffer. */
 #include "base/console.h"
+#include "output/profile/pprof.pb-c.h"
 #include "output/report.h"
-#include "pprof.pb-c.h"
 
 #include <isa-l/igzip_lib.h>
 #include <sys/param.h>
