@@ -25,7 +25,7 @@ generated/$(PPROF).pb-c.c: src/$(PPROF).proto
 dist_man_MANS = man/addrsweep.1 man/addrsweep-index.5 man/addrsweep-crashes.7 \
 	man/addrsweep-files.7 man/addrsweep-profiles.7 man/addrsweep-dialects.7
 dist_doc_DATA = README.md NEWS
-EXTRA_DIST = HACKING.md bootstrap completions src/$(PPROF).proto \
+EXTRA_DIST = HACKING.md bootstrap completions src/package src/$(PPROF).proto \
 	src/output/profile/flamegraph.css src/output/profile/flamegraph.js
 
 bashdir = $(datadir)/bash-completion/completions
@@ -49,5 +49,10 @@ uninstall-hook:
 	for name in $(DIALECT_NAMES); do rm -f '$(DESTDIR)$(pkglibexecdir)'/$$name; done
 	test ! -d '$(DESTDIR)$(pkglibexecdir)' || \
 	    rmdir --ignore-fail-on-non-empty '$(DESTDIR)$(pkglibexecdir)'
+
+deb bundle: all
+	@MAKE='$(MAKE)' HAS_DEBUGINFOD=$(has_debuginfod) $(srcdir)/src/package $@ $(VERSION)
+
+.PHONY: deb bundle
 
 include tests/tests.am

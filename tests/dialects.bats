@@ -3,6 +3,8 @@
 load helpers
 
 links() {
+    prefer_promised addr2line
+    prefer_promised eu-addr2line
     mkdir links
     for name in addr2line llvm-symbolizer llvm-addr2line x86_64-linux-gnu-addr2line eu-addr2line llvm-symbolizer-22; do
         ln -s "$ADDRSWEEP" links/$name
@@ -191,7 +193,7 @@ alike() {
 
 @test "perf script and perf report drive it" {
     links
-    perf=("${PERF:-perf}" --buildid-dir "$PERF_BUILDID_DIR")
+    perf=(perf --buildid-dir "$PERF_BUILDID_DIR")
     # GNU addr2line loses the inline frames of clang's DWARF 5, so these can only be ours.
     "${perf[@]}" record -q -e cpu-clock:u --call-graph dwarf -- "$(case_file busy-lld)"
     PATH=$PWD/links:$PATH "${perf[@]}" script --inline >text

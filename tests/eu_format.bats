@@ -4,6 +4,7 @@ load helpers
 
 # agree FILE ADDRESSES OPTION...
 agree() {
+    prefer_promised eu-addr2line
     eu-addr2line -e "$1" "${@:3}" <"$2" >wanted || true
     [[ -s wanted ]]
     addrsweep -e "$1" "${@:3}" <"$2" | cmp - wanted || { echo "options: ${*:3}" && false; }

@@ -11,14 +11,21 @@ peers=${ADDRSWEEP_PEERS:-$tests/../build/peers}
 . "$tests/cases/compilers.bash"
 export LC_ALL=C DEBUGINFOD_URLS='' TSAN_OPTIONS=suppressions=$tests/tools/races.supp
 
+# needs WHAT...: the test takes more than the quick check's few packages, or more than a moment.
+# A file says so for all its tests by setting $file_needs.
+needs() {
+    [[ ${ADDRSWEEP_TESTS-} != quick ]] || skip "needs $*"
+}
+
 setup() {
+    background=()
+    [[ -z ${file_needs-} ]] || needs "$file_needs"
     set -o pipefail
     cd "$BATS_TEST_TMPDIR" || return
     mkdir bin
     ln -s "$ADDRSWEEP" bin/addrsweep
     PATH=$PWD/bin:$PATH
     export XDG_CACHE_HOME=$PWD/xdg-cache PERF_BUILDID_DIR=$PWD/perf-cache DEBUGINFOD_CACHE_PATH=$PWD/debuginfod-cache
-    background=()
 }
 
 teardown() {
@@ -41,13 +48,18 @@ eventually() {
     return 1
 }
 
+# once NAME COMMAND...: runs the command, unless any test has done so under that name.
+once() {
+    mkdir -p "$cases"
+    {
+        flock 7
+        [[ -e $cases/$1.built ]] || { "${@:2}" >&2 && touch "$cases/$1.built"; }
+    } 7>"$cases/$1.lock"
+}
+
 # Prints the path of a case from cases/build, building it the first time.
 case_file() {
-    if [[ ! -e $cases/$1.built ]]; then
-        "$tests/cases/build" "$cases" "$1" >&2 || return
-        touch "$cases/$1.built"
-    fi
-    echo "$cases/$1"
+    once sources cp -rT "$tests/cases" "$cases/src" && once "$1" "$tests/cases/build" "$cases" "$1" && echo "$cases/$1"
 }
 
 # Every address in the code of a linked file, and a few on either side.
@@ -84,6 +96,12 @@ address_with() {
                                  row++ % 2 == 0 { stack = stack " " $0 }' | sed 's/0x0*/0x/'
 }
 
+# Puts the version of a program that the manual names first on PATH, if that has been fetched.
+prefer_promised() {
+    [[ ${ADDRSWEEP_TESTS-} == quick || ! -x $peers/conda/bin/$1 ]] || ln -sf "$peers/conda/bin/$1" "$BATS_TEST_TMPDIR/bin/"
+    hash -r
+}
+
 # The value of a line of --stats in a file.
 statistic() {
     sed -n "s/^ *$1: //p" "$2"
@@ -115,16 +133,15 @@ subsets() {
     done
 }
 
-# A seeded program of some size, built by the given command; prints its path.
+generate() {
+    mkdir -p "$1.src" && python3 "$tests/tools/generate.py" program "$2" "$1.src" && (cd "$1.src" && "${@:3}" -g -w ./*.c -o "$1")
+}
+
+# generated SEED COMMAND...: a seeded program of some size, built by the command; prints its path.
 generated() {
-    local out=$cases/generated-${*// /}
-    out=${out// /}
-    if [[ ! -e $out ]]; then
-        mkdir -p "$out.src"
-        python3 "$tests/tools/generate.py" program "$1" "$out.src" >&2 &&
-            (cd "$out.src" && "${@:2}" -g -w ./*.c -o "$out") >&2 || return
-    fi
-    echo "$out"
+    local name="generated-$*"
+    name=${name// /}
+    once "$name" generate "$cases/$name" "$@" && echo "$cases/$name"
 }
 
 free_port() {
@@ -132,6 +149,7 @@ free_port() {
 }
 
 needs_debuginfod() {
+    needs debuginfod
     [[ ${HAS_DEBUGINFOD:-1} == 1 ]] || skip "configured --without-debuginfod"
 }
 

@@ -97,3 +97,13 @@ includes() {
     same "$(includes | grep '^output/' | grep -vE ' (base|frame|resolve|output)/' || true)" ""
     same "$(includes | grep -vE '^(dwarf|module)/' | grep -E ' (dwarf/|module/(binary|debug_info)$)' || true)" ""
 }
+
+@test "the formats are held against the versions that the manual names" {
+    needs conda-forge
+    [[ -d $peers/conda ]] || skip "needs micromamba"
+    manual=$(cat "$top"/man/*)
+    prefer_promised eu-addr2line && prefer_promised addr2line
+    has "$manual" "elfutils $(eu-addr2line --version | grep -om1 '0\.[0-9]*')."
+    has "$manual" "binutils $(addr2line --version | grep -om1 ' 2\.[0-9]*' | xargs)"
+    has "$manual" "LLVM $(llvm-symbolizer-22 --version | grep -oP 'version \K[0-9]+'),"
+}

@@ -2,6 +2,8 @@
 # --perf on perf.data itself.
 load helpers
 load perf
+# shellcheck disable=SC2034
+file_needs=perf
 
 fold() {
     addrsweep --perf --format=folded "$@"
