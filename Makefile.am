@@ -13,19 +13,18 @@ noinst_LIBRARIES = libaddrsweep.a
 ARFLAGS = cr
 include src/sources.am
 
-PPROF = output/profile/pprof
-BUILT_SOURCES = generated/$(PPROF).pb-c.c generated/$(PPROF).pb-c.h
+BUILT_SOURCES = generated/output/profile/pprof.pb-c.c generated/output/profile/pprof.pb-c.h
 nodist_libaddrsweep_a_SOURCES = $(BUILT_SOURCES)
 CLEANFILES = $(BUILT_SOURCES)
-generated/$(PPROF).pb-c.h: generated/$(PPROF).pb-c.c
-generated/$(PPROF).pb-c.c: src/$(PPROF).proto
+generated/output/profile/pprof.pb-c.h: generated/output/profile/pprof.pb-c.c
+generated/output/profile/pprof.pb-c.c: src/output/profile/pprof.proto
 	$(AM_V_GEN)$(MKDIR_P) generated && \
-	    $(PROTOC_C) --c_out=generated -I$(srcdir)/src $(srcdir)/src/$(PPROF).proto
+	    $(PROTOC_C) --c_out=generated -I$(srcdir)/src $<
 
 dist_man_MANS = man/addrsweep.1 man/addrsweep-index.5 man/addrsweep-crashes.7 \
 	man/addrsweep-files.7 man/addrsweep-profiles.7 man/addrsweep-dialects.7
 dist_doc_DATA = README.md NEWS
-EXTRA_DIST = HACKING.md bootstrap completions src/package src/$(PPROF).proto \
+EXTRA_DIST = HACKING.md bootstrap completions src/package src/output/profile/pprof.proto \
 	src/output/profile/flamegraph.css src/output/profile/flamegraph.js
 
 bashdir = $(datadir)/bash-completion/completions
