@@ -54,11 +54,12 @@ browse() {
     run --separate-stderr -0 addrsweep --perf --format=folded <text
     same "$output|$stderr" "app;f 1|addrsweep: only cycles:u is summed; --event can pick another: faults, cpu/cycles/"
     same "$(addrsweep --perf --format=folded --event=faults <text 2>&1)" "app;g 2"
-    same "$(grep -v ' 1 cycles' text | addrsweep --perf --format=folded --event=cycles 2>&1 | tail -1)" "f 1"
+    same "$(grep -v ' 1 cycles' text | addrsweep --perf --format=folded --event=cycles 2>&1)" "app;h 4"
+    same "$(head -3 text | sed 1d | cat - <(head -3 text) | addrsweep --perf --format=folded | sort)" $'app;f 1\nf 1'
     for format in top flamegraph pprof; do
         for event in cycles nothing; do
             run --separate-stderr -1 addrsweep --perf --format=$format --event=$event <text
-            same "$output|$stderr" "|addrsweep: --event=$event names no single event; the input has cycles:u, faults, cpu/cycles/"
+            same "$output|$stderr" "|addrsweep: --event=$event names no single event; there are samples of cycles:u, faults, cpu/cycles/"
         done
     done
 }
@@ -77,6 +78,13 @@ A<int>::name[abi:cxx11]<int>|A::name[abi:cxx11]
 <alloc::vec::Vec<T, A> as core::ops::Drop>::drop|<alloc::vec::Vec as core::ops::Drop>::drop
 core::ptr::drop_in_place::<fn() -> [u8: 4]>::{closure#0}|core::ptr::drop_in_place::{closure#0}
 core::slice::<impl [T]>::sort<F>|core::slice::<impl [T]>::sort
+Foo<my_operator>::run|Foo::run
+ns::cooperator<int>::my_operator(int)|ns::cooperator::my_operator
+A::operator[]<int>|A::operator[]
+A::operator+=<int>|A::operator+=
+std::pair<int, long> const& S::get<int>(int) const volatile &&|S::get
+void* operator new<A>(unsigned long)|operator new
+(anonymous namespace)::V (anonymous namespace)::f<int>(int) &|(anonymous namespace)::f
 main.Map[go.shape.[]int].Get|main.Map.Get
 NAMES
     same "$({ sample "10 f<int> ([vdso])" && sample "10 f<long> ([vdso])"; } | addrsweep --perf --format=folded --short-names)" "app;f 10"
@@ -112,6 +120,31 @@ NAMES
     done
     same "$(addrsweep --perf <text | addrsweep --perf --format=json)" "$(addrsweep --perf --format=json <text)"
     same "$(addrsweep --perf <text | sed "s|$file|/gone|" | addrsweep --perf --format=folded 2>/dev/null)" "app;main;one;top;mid;leaf 5"
+}
+
+@test "a function that is inlined into itself counts once for each call, though perf marks none" {
+    echo 'volatile int v; int f(int n) { if (n) { f(n - 1); v = n; } return v; } int main(int n, char **a) { return f(n); }' >self.c
+    gcc -O3 -g -no-pie self.c -o self
+    address=$(address_with self f f f)
+    line=$(printf '%16x f+%#x (%s)' "$address" $((address - $(address_of self f))) "$PWD/self")
+    sample "$line" "$line" "$line" "20 g+0x1 (inlined)" "20 h+0x1 ([vdso])" >text
+    same "$(addrsweep --perf --format=folded <text)" "app;h;g;f;f;f 5"
+    addrsweep --perf <text | cmp - text
+    { sample "20 g+0x1 (inlined)" && cat text; } >longer
+    while IFS= read -r line; do echo "$line" && sleep 0.03; done <longer | addrsweep --perf | cmp - longer
+}
+
+@test "what is left of a cut sample, or pasted around the text, weighs on no event" {
+    {
+        echo '$ perf script | head -n 100'
+        stack 9 f | sed s/cycles:u/faults/
+        stack 7 'RegExp:GET (/[a-z]+) x'
+        printf '%20s 7/8 1.000000:          3 faults:  %16x g+0x1 ([vdso])\n' dd 16
+        printf 'app 7/8 1.000000:    1001001      '
+    } >text
+    same "$(addrsweep --perf --format=folded --event=faults <text)" $'app;f 9\ndd;g 3'
+    same "$(addrsweep --perf --format=folded --event=cycles <text 2>&1)" "app;RegExp:GET (/[a-z]+) x 7"
+    same "$(head -1 text | addrsweep --perf --format=folded 2>/dev/null)" ""
 }
 
 @test "a sample past the limit is an error, and costs no other" {

@@ -61,6 +61,8 @@ fold() {
         [[ $(TMPDIR=$PWD/temporary fold --input=perf.data --symbols=builds | hottest) == *"libc_start"*";$stack" ]]
     done
     eventually rmdir temporary
+    has "$(fold --input=perf.data --symbols=builds/debug 2>&1)" "/app: stacks end there"
+    lacks "$(fold --input=perf.data --symbols=builds 2>&1)" "stacks end there"
 }
 
 @test "two builds at one path are told apart by --buildid-mmap, and else that is advised" {

@@ -111,7 +111,7 @@ static void print_line(struct printer *printer, size_t index)
         /* If its sample has inlined frames, print_frame has just added them. */
         if (!level_is_inlined(&level))
             buffer_add(printer->out, line->raw);
-    } else if (frame.role != FRAME_EXPANDED &&
+    } else if (frame.role != FRAME_EXPANDED && frame.role != FRAME_INLINED &&
                (level_is_inlined(&level) || (printer->style->source_lines && level.place.file))) {
         print_frame(printer, line, frame, &answer);
     } else {

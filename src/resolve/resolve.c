@@ -3,6 +3,7 @@
 #include "module/catalog.h"
 #include "resolve/answers.h"
 #include "resolve/distinct.h"
+#include "resolve/recursion.h"
 
 enum {
     /* Below this many addresses, looking up symbols is quicker than waking a thread. */
@@ -20,6 +21,12 @@ struct resolution {
 static bool asks_extras(const struct group *group)
 {
     return group->asks_locals || group->asks_data;
+}
+
+/* An index has neither variables nor sources. */
+static bool needs_dwarf(const struct batch *batch, const struct group *group)
+{
+    return group->asks_locals || batch->needs.sources;
 }
 
 static bool has_indexed_symbols(const struct batch *batch, const struct group *group)
@@ -166,7 +173,7 @@ void batch_resolve(struct batch *batch)
         has_extras |= asks_extras(&groups[i]);
         if (!module_prepare(groups[i].module))
             lose(batch, &groups[i]);
-        else if (groups[i].asks_locals || batch->needs.sources)
+        else if (needs_dwarf(batch, &groups[i]))
             module_leave_index(groups[i].module);
     }
     pool_for(batch->worker, batch->groups.count, resolve_group, &resolution);
@@ -177,6 +184,8 @@ void batch_resolve(struct batch *batch)
     for (size_t i = 0; i < batch->groups.count; i++)
         if (!groups[i].is_lost)
             review(batch, i);
+    if (batch->stacks.has_inlined_lines)
+        batch_mark_inlined_recursion(batch);
 }
 
 static bool has_changed(const struct group *group)
@@ -217,7 +226,7 @@ static bool redo(struct batch *batch, size_t index)
     if (group->is_redone || !module_prepare_again(group->module))
         return false;
     group->is_redone = true;
-    if (group->asks_locals || batch->needs.sources)
+    if (needs_dwarf(batch, group))
         module_leave_index(group->module);
     resolve_again(batch, index);
     review(batch, index);

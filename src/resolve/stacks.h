@@ -83,7 +83,8 @@ struct stacks {
     VECTOR(struct stack_frame) frames;
     VECTOR(struct stack) all;
     VECTOR(struct stack_line) lines;
-    struct arena memory; /* For these vectors, which serve every batch. */
+    struct arena memory;    /* For these vectors, which serve every batch. */
+    bool has_inlined_lines; /* The input has, in this batch or an earlier one. */
 };
 
 static inline size_t stacks_first_frame(const struct stacks *stacks, size_t line)

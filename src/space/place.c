@@ -86,19 +86,44 @@ void placer_exec(struct placer *placer, int64_t process)
     placer->revision++;
 }
 
+static bool is_file_outside_perf_cache(const struct module_claim *claim)
+{
+    return claim->kind == MODULE_FILE && !perf_cache_has(claim->build_id);
+}
+
+/* Null if there is none, or only a debug file. */
+static const char *binary_path(const struct module_ref *ref)
+{
+    return ref->binary && module_layout(ref->binary)->knows_offsets
+               ? module_facts(ref->binary)->path
+               : nullptr;
+}
+
+void placer_report_missing_binaries(struct placer *placer, const struct module_claim *claims,
+                                    size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!is_file_outside_perf_cache(&claims[i]))
+            continue;
+        const struct module_ref *ref = choose(&placer->chooser, &claims[i], 0);
+        if (ref->module && !binary_path(ref))
+            message_warning(placer->messages,
+                            "%.*s: stacks end there, since perf cannot unwind with a debug file "
+                            "alone; supply the binary too, stripped or not",
+                            TEXT_ARGUMENTS(claims[i].name));
+    }
+}
+
 char *placer_make_perf_cache(struct placer *placer, const struct module_claim *claims, size_t count)
 {
     AUTO_FREE struct perf_cache_entry *entries = xcalloc(count, sizeof *entries);
     bool is_needed = false;
     for (size_t i = 0; i < count; i++) {
-        entries[i].id = claims[i].build_id;
-        if (claims[i].kind != MODULE_FILE || perf_cache_has(claims[i].build_id))
-            continue;
-        struct module *binary = choose(&placer->chooser, &claims[i], 0)->binary;
-        if (binary && module_layout(binary)->knows_offsets) {
-            entries[i].path = module_facts(binary)->path;
-            is_needed |= !text_equals(text_of(entries[i].path), claims[i].name);
-        }
+        const char *path = is_file_outside_perf_cache(&claims[i])
+                               ? binary_path(choose(&placer->chooser, &claims[i], 0))
+                               : nullptr;
+        entries[i] = (struct perf_cache_entry){.id = claims[i].build_id, .path = path};
+        is_needed |= path && !text_equals(text_of(path), claims[i].name);
     }
     const struct rehearsal *rehearsal = &placer->chooser.catalog->loader.finder.rehearsal;
     rehearsal->end(rehearsal->context);

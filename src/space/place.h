@@ -65,6 +65,10 @@ void placer_exec(struct placer *placer, int64_t process);
 char *placer_make_perf_cache(struct placer *placer, const struct module_claim *claims,
                              size_t count);
 
+/* Warns of those that have a debug file, but no binary. */
+void placer_report_missing_binaries(struct placer *placer, const struct module_claim *claims,
+                                    size_t count);
+
 /* While this stays the same within a batch, so does the placement of a NUMBER_SAMPLED. */
 uint64_t placer_revision(const struct placer *placer);
 

@@ -6,6 +6,7 @@
 #include "input/reader.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 enum {
     BATCH_SIZE = 8 * MIB, /* Small enough to be still in the cache when it is printed. */
@@ -62,14 +63,27 @@ static const struct perf_site *site_for(struct perf_reader *perf, struct text te
     return site;
 }
 
-/* The frame on the batch's last line, if that is a plain one; else null. */
-static struct stack_frame *last_plain_frame(const struct stacks *stacks)
+/* The frame on the line that comes BACK lines before the batch's last, if it is a plain one. */
+static struct stack_frame *plain_frame(const struct stacks *stacks, size_t back)
 {
-    const size_t lines = stacks->lines.count;
-    if (lines == 0 || stacks_first_frame(stacks, lines - 1) == stacks->frames.count)
+    if (back >= stacks->lines.count)
         return nullptr;
-    struct stack_frame *frame = &stacks->frames.items[stacks->frames.count - 1];
-    return frame->role == FRAME_PLAIN ? frame : nullptr;
+    const size_t line = stacks->lines.count - 1 - back, first = stacks_first_frame(stacks, line);
+    return first < stacks->lines.items[line].end_frame &&
+                   stacks->frames.items[first].role == FRAME_PLAIN
+               ? &stacks->frames.items[first]
+               : nullptr;
+}
+
+/* How many of the batch's last lines are plain frames at one address. */
+static size_t count_last_run(const struct stacks *stacks)
+{
+    size_t count = 0;
+    for (const struct stack_frame *frame;
+         count < MAX_OPEN_LINES && (frame = plain_frame(stacks, count)) &&
+         text_equals(frame->site->address, plain_frame(stacks, 0)->site->address);)
+        count++;
+    return count;
 }
 
 static void add_stack(struct perf_reader *perf, const struct perf_header *header,
@@ -107,7 +121,7 @@ static void take_chain_frame(struct perf_reader *perf, const struct perf_line *l
         return;
     }
     /* Where addr2line gives the innermost frame its symbol's name, perf marks all but that one. */
-    struct stack_frame *before = site->is_inlined ? last_plain_frame(&batch->stacks) : nullptr;
+    struct stack_frame *before = site->is_inlined ? plain_frame(&batch->stacks, 0) : nullptr;
     if (before && perf_site_of(before->site)->ip == site->ip)
         before->role = FRAME_EXPANDED;
     const bool is_expanded = perf->last_was_inlined && site->ip == perf->last_ip;
@@ -124,6 +138,7 @@ static void take_chain_frame(struct perf_reader *perf, const struct perf_line *l
         perf->setting.follows_kernel = site->site.kind == CODE_KERNEL;
     perf->last_ip = site->ip;
     perf->last_was_inlined = site->is_inlined;
+    batch->stacks.has_inlined_lines |= site->is_inlined;
     perf->only_frame = nullptr;
     perf->is_open |=
         !is_expanded && site->site.request != NO_REQUEST && site->site.symbol.size == 0;
@@ -177,7 +192,7 @@ static void take_source_line(struct perf_reader *perf, struct text text, struct 
 {
     if (!text_ends_with(text, TEXT(" (inlined)")))
         return;
-    perf->last_was_inlined = true;
+    perf->last_was_inlined = stacks->has_inlined_lines = true;
     struct stack_frame *frame =
         stacks->frames.count ? &stacks->frames.items[stacks->frames.count - 1] : nullptr;
     if (frame && frame->site->request == NO_REQUEST)
@@ -350,9 +365,10 @@ static void end(struct reader *reader, struct batch *batch)
     }
     if (perf->only_frame)
         buffer_add(&perf->held_frame, perf->only_frame->text);
-    /* Whether a frame has its inlined frames already may depend on the line after it. */
-    if (!perf->gives_stacks && (perf->is_open || last_plain_frame(&batch->stacks)))
-        take_back(perf, &batch->stacks, perf->open_lines ?: 1);
+    /* Whether a frame has its inlined frames already may depend on the lines after it. */
+    const size_t unsettled = MAX(perf->open_lines, count_last_run(&batch->stacks));
+    if (!perf->gives_stacks && unsettled)
+        take_back(perf, &batch->stacks, unsettled);
     held_lines_keep(&perf->taken_back);
     held_lines_keep(&perf->waiting);
 }

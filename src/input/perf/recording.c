@@ -44,11 +44,11 @@ static int start(struct recording *recording, struct child *perf, const char *co
 }
 
 /* Gives each line that a COMMAND of perf's prints to TAKE. Returns whether it has succeeded. */
-static bool ask(struct recording *recording, const char *command, const char *input,
+static bool ask(struct recording *recording, const char *const *command,
                 void (*take)(struct recording *recording, struct text line))
 {
     struct child perf;
-    const int output = start(recording, &perf, (const char *[]){"perf", command, input, nullptr});
+    const int output = start(recording, &perf, command);
     FILE *lines = output < 0 ? nullptr : fdopen(output, "r");
     if (!lines)
         return false;
@@ -59,9 +59,13 @@ static bool ask(struct recording *recording, const char *command, const char *in
     return child_finish(&perf, recording->path, recording->messages);
 }
 
+/* "NAME: SETTINGS". */
 static void add_event(struct recording *recording, struct text line)
 {
-    intern(&recording->events, text_trim(line), &recording->arena);
+    recording->has_user_stacks |= text_find(line, TEXT("STACK_USER")) != nullptr;
+    intern(&recording->events,
+           text_between(line.data, text_find(line, TEXT(": ")) ?: text_end(line)),
+           &recording->arena);
 }
 
 /* "BUILD-ID PATH". Before Linux 5.11, perf filled every ID up to 20 bytes with zeros. */
@@ -105,15 +109,18 @@ static int start_script(struct recording *recording, const char *input, struct p
 int recording_open(struct recording *recording, const char *path, struct placer *placer,
                    struct messages *messages)
 {
-    *recording = (struct recording){path, .messages = messages};
+    *recording = (struct recording){path, messages, recording->events, .arena = recording->arena};
     AUTO_FREE char *input = string_format("--input=%s", real_path(path));
-    const int output = ask(recording, "buildid-list", input, add_file)
-                           ? start_script(recording, input, placer)
-                           : -1;
+    const int output =
+        ask(recording, (const char *[]){"perf", "buildid-list", input, nullptr}, add_file)
+            ? start_script(recording, input, placer)
+            : -1;
     recording->is_running = output >= 0;
     if (output < 0)
         return open("/dev/null", O_RDONLY | O_CLOEXEC);
-    ask(recording, "evlist", input, add_event);
+    ask(recording, (const char *[]){"perf", "evlist", "--verbose", input, nullptr}, add_event);
+    if (recording->has_user_stacks)
+        placer_report_missing_binaries(placer, recording->claims.items, recording->claims.count);
     return output;
 }
 
@@ -147,6 +154,5 @@ void recording_close(struct recording *recording)
 {
     if (recording->is_running)
         child_finish(&recording->script, recording->path, recording->messages);
-    arena_destroy(&recording->arena);
-    *recording = (struct recording){};
+    *recording = (struct recording){.events = recording->events, .arena = recording->arena};
 }

@@ -9,13 +9,14 @@
 struct recording {
     const char *path; /* Null unless one is being read. */
     struct messages *messages;
+    struct interner events; /* After those of the recordings before it. */
     struct child script;
     bool is_running;
+    bool has_user_stacks; /* Which perf must unwind: --call-graph dwarf. */
 
-    /* What its header lists: the files that have build IDs, twice, and the events. */
+    /* The files that its header has build IDs for: by path, and in order. */
     struct table files;
     VECTOR(struct module_claim) claims;
-    struct interner events;
     struct arena arena;
 };
 

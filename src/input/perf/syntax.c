@@ -97,7 +97,11 @@ static bool drop_offset(struct text *text, uint64_t *offset)
 /* Where the " (" is that opens the DSO in TEXT, which starts with a blank; or null. */
 static const char *find_dso(struct text text)
 {
-    const char *open = text_find(text, TEXT(" (/"));
+    /* It is the last, since a JIT compiler's names may hold anything. */
+    const char *open = nullptr;
+    for (const char *next;
+         (next = text_find(open ? text_between(open + 1, text_end(text)) : text, TEXT(" (/")));)
+        open = next;
     if (open)
         return open;
     /* "[vdso]", "inlined" and relative paths have no brackets of their own. */
@@ -147,9 +151,10 @@ bool perf_is_chain_frame(struct text line, bool in_chain)
     const struct token first = take_token(&rest);
     if (!is_wide_hex(first, 0))
         return false;
-    /* Pasting may have turned the tab into blanks, or dropped it. */
-    return line.data[0] == '\t' || first.width > IP_WIDTH ||
-           (in_chain && find_dso(rest) && !perf_parse_header(line).is_recognised);
+    /* Pasting may have turned the tab into blanks, or dropped it; or have indented a header whose
+     * command is "dd". */
+    return line.data[0] == '\t' || ((first.width > IP_WIDTH || (in_chain && find_dso(rest))) &&
+                                    !perf_parse_header(line).is_recognised);
 }
 
 bool perf_is_source_line(struct text line)
@@ -321,9 +326,10 @@ struct perf_header perf_parse_header(struct text line)
     parse_left(&header, text_trim_end(text_between(line.data, anchor.data)), !has_time);
 
     /* What follows a chain, such as " insn: 55", starts with a blank. -F +metric adds lines too. */
-    header.stands_alone = header.task.thread != NO_TASK &&
-                          (header.is_recognised || !is_blank(line.data[0])) &&
-                          !text_equals(header.event, TEXT("metric"));
+    header.stands_alone =
+        header.task.thread != NO_TASK &&
+        (header.is_recognised || (!is_blank(line.data[0]) && header.comm.size <= MAX_COMM_SIZE)) &&
+        !text_equals(header.event, TEXT("metric"));
 
     const struct wide_numbers numbers = find_wide_numbers(rest);
     header.frame = numbers.last;

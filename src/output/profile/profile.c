@@ -37,8 +37,9 @@ bool profile_finish(struct profile *profile, const struct printer *printer, bool
         buffer_add(&others, profile_event_name(profile, event));
     }
     if (wanted && !profile->event) {
-        message_error(printer->messages, "--event=%s names no single event; the input has %.*s",
-                      wanted, TEXT_ARGUMENTS(others.count ? buffer_text(&others) : TEXT("none")));
+        message_error(printer->messages,
+                      "--event=%s names no single event; there are samples of %.*s", wanted,
+                      TEXT_ARGUMENTS(others.count ? buffer_text(&others) : TEXT("none")));
         return false;
     }
     if (others.count && !holds_all && !wanted)

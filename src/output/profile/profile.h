@@ -108,7 +108,9 @@ static inline const struct profile_stack *profile_chosen_stack(const struct prof
                                                                size_t number)
 {
     const struct profile_stack *stack = interned(&profile->stacks, number);
-    return stack->event == profile->event || stack->event == 0 ? stack : nullptr;
+    /* Text that has been cut may have lost a header, or the end of one. */
+    const bool must_be_of_it = stack->event == 0 && stack->depth && profile->events.keys.count == 2;
+    return stack->event == profile->event || must_be_of_it ? stack : nullptr;
 }
 
 typedef VECTOR(uint32_t) number_vector;
