@@ -19,4 +19,8 @@
 
 enum { KIB = 1024, MIB = 1024 * KIB, CACHE_LINE = 64 };
 
+/* Loading moves code by multiples of this, whatever the size of a page; so the bits of an address
+ * that are IN_PAGE stay as they are. */
+enum { SMALLEST_PAGE = 4 * KIB, IN_PAGE = SMALLEST_PAGE - 1 };
+
 #define PRINTF_LIKE(index) [[gnu::format(printf, index, (index) + 1)]]

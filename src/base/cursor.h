@@ -4,7 +4,7 @@
  * end, so a loop may read a whole record and check once. */
 #pragma once
 
-#include "base/base.h"
+#include "base/text.h"
 
 #include <endian.h>
 #include <string.h>
@@ -22,6 +22,17 @@ struct cursor {
 HOT_INLINE size_t cursor_left(const struct cursor *cursor)
 {
     return (size_t)(cursor->end - cursor->next);
+}
+
+static inline struct cursor cursor_of(const void *bytes, size_t size, bool big_endian)
+{
+    return (struct cursor){bytes, (const uint8_t *)bytes + size, big_endian, false};
+}
+
+/* What is left. */
+static inline struct text cursor_text(struct cursor cursor)
+{
+    return (struct text){(const char *)cursor.next, cursor_left(&cursor)};
 }
 
 /* For a reader that jumps ahead, which the processor's own prefetching cannot follow. */

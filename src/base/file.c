@@ -73,3 +73,11 @@ char *path_directory(const char *path)
     AUTO_FREE char *copy = xstrdup(path);
     return xstrdup(dirname(copy));
 }
+
+void path_make_folders(char *path)
+{
+    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(path, 0777);
+    }
+}

@@ -35,3 +35,6 @@ int file_open(const char *path, struct file_stamp *stamp, const char **problem);
 
 /* The directory of PATH, for the caller to free. */
 char *path_directory(const char *path);
+
+/* Makes those above PATH, which is as it was afterwards. A failure shows when the file is made. */
+void path_make_folders(char *path);

@@ -10,22 +10,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A failure shows when the file is made. */
-static void make_folders(char *path)
-{
-    for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(path, 0777);
-    }
-}
-
 int replace_file(const char *path, struct text contents)
 {
     AUTO_FREE char *real = realpath(path, nullptr);
     path = real ?: path;
     AUTO_FREE char *folder = path_directory(path);
     AUTO_FREE char *temporary = string_format("%s/.addrsweep-XXXXXX", folder);
-    make_folders(temporary);
+    path_make_folders(temporary);
     const int descriptor = mkostemp(temporary, O_CLOEXEC);
     if (descriptor < 0)
         return errno;

@@ -108,6 +108,12 @@ static inline struct text text_trim(struct text text)
     return text_trim_end(text);
 }
 
+static inline struct text without_byte_order_mark(struct text text)
+{
+    text_take(&text, TEXT("\xef\xbb\xbf"));
+    return text;
+}
+
 /* What follows the last slash. */
 struct text text_basename(struct text path);
 

@@ -65,15 +65,15 @@ bool tally_check_strict(const struct tally *tally)
     const uint64_t missed = tally->addresses - tally->misses[MISS_NONE];
     if (missed == 0)
         return true;
-    char reasons[512] = "";
-    for (enum miss miss = MISS_NONE + 1; miss < MISS_COUNT; miss++) {
-        const size_t used = strlen(reasons);
+    struct arena arena = {};
+    struct buffer reasons = {.arena = &arena};
+    for (enum miss miss = MISS_NONE + 1; miss < MISS_COUNT; miss++)
         if (tally->misses[miss])
-            snprintf(reasons + used, sizeof reasons - used, "%s%" PRIu64 " %s", used ? ", " : "",
-                     tally->misses[miss], miss_name(miss));
-    }
-    console_say("no source line for %" PRIu64 " of %" PRIu64 " addresses: %s", missed,
-                tally->addresses, reasons);
+            buffer_add_format(&reasons, "%s%" PRIu64 " %s", reasons.count ? ", " : "",
+                              tally->misses[miss], miss_name(miss));
+    console_say("no source line for %" PRIu64 " of %" PRIu64 " addresses: %.*s", missed,
+                tally->addresses, TEXT_ARGUMENTS(buffer_text(&reasons)));
+    arena_destroy(&arena);
     return false;
 }
 

@@ -164,23 +164,23 @@ static struct locals locals(struct source *source, const struct frame *frame, st
 }
 
 /* All the units, while their variables are being read. */
-struct census {
+struct collection {
     const struct engine *engine;
     variable_vector *variables;
 };
 
 static void collect_variables(void *context, size_t index, struct worker *worker)
 {
-    const struct census *census = context;
-    const struct job job = job_for(census->engine, &(struct source_query){}, worker);
-    struct unit *unit = census->engine->map.file->units.items[index].unit;
-    if (unit_is_type(unit) || unit->root == unit->end || !unit_open(unit, worker))
+    const struct collection *collection = context;
+    const struct job job = job_for(collection->engine, &(struct source_query){}, worker);
+    struct unit *unit = collection->engine->map.file->units.items[index].unit;
+    if (!unit_may_have_code(unit) || !unit_open(unit, worker))
         return;
     struct split_search search = {};
     if (unit->split_name && (unit = split_find(unit, &search, job.split_finder, worker)))
         job.split_finder->use(job.split_finder->context, &search, worker);
     if (unit)
-        variables_collect(&census->variables[index], unit, &job);
+        variables_collect(&collection->variables[index], unit, &job);
 }
 
 static struct variables variables(struct source *source, struct worker *worker)
@@ -190,10 +190,10 @@ static struct variables variables(struct source *source, struct worker *worker)
     if (!engine->variables.items) {
         const struct job job = job_for(engine, &(struct source_query){}, worker);
         unit_at(file, source->size - 1, worker);
-        struct census census = {engine,
-                                ARENA_ZEROS(job.answers, variable_vector, file->units.count)};
-        pool_for(worker, file->units.count, collect_variables, &census);
-        engine->variables = variables_join(census.variables, file->units.count, &job);
+        struct collection collection = {
+            engine, ARENA_ZEROS(job.answers, variable_vector, file->units.count)};
+        pool_for(worker, file->units.count, collect_variables, &collection);
+        engine->variables = variables_join(collection.variables, file->units.count, &job);
     }
     return finish(file) && finish(file->alternate) ? engine->variables : (struct variables){};
 }

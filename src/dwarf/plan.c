@@ -89,8 +89,7 @@ static void scan_root(struct plan *plan, struct unit *unit, span_vector *spans,
 {
     struct unit_map *map = plan->map;
     const bool is_listed = file_has_arange_set(map->file, unit->offset);
-    const bool is_empty = unit_is_type(unit) || unit->root == unit->end;
-    if (is_empty || (is_listed && plan->scan != SCAN_ALL))
+    if (!unit_may_have_code(unit) || (is_listed && plan->scan != SCAN_ALL))
         return;
     const bool yields = is_listed || (unit_read_root(unit, worker) && !unit_has_extent(unit));
     if (yields && plan->scan != SCAN_ALL)

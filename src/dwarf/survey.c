@@ -88,7 +88,7 @@ static void hand_in(struct surveying *surveying, const struct unit_survey *found
 static void survey_unit(void *context, struct unit *unit, const span_vector *ranges,
                         const struct job *job)
 {
-    if (unit_is_type(unit) || unit->root == unit->end)
+    if (!unit_may_have_code(unit))
         return;
     struct surveyor *surveyor = ARENA_ARRAY(job->memory, struct surveyor, 1);
     surveyor->found = (struct unit_survey){.unit = unit};

@@ -44,6 +44,11 @@ static inline bool unit_is_type(const struct unit *unit)
     return unit->type == DW_UT_type || unit->type == DW_UT_split_type;
 }
 
+static inline bool unit_may_have_code(const struct unit *unit)
+{
+    return !unit_is_type(unit) && unit->root != unit->end;
+}
+
 /* Records damage at OFFSET of .debug_info, and returns false. */
 static inline bool unit_damaged(const struct unit *unit, uint64_t offset, const char *problem)
 {

@@ -15,7 +15,7 @@ static bool shares_lines_with_next(const struct unit *unit, struct worker *worke
 
 bool unit_collect_code(struct range_collector *collector, struct unit *unit, struct worker *worker)
 {
-    if (unit_is_type(unit) || unit->root == unit->end)
+    if (!unit_may_have_code(unit))
         return true;
     if (!unit_read_root(unit, worker))
         return false;

@@ -17,8 +17,10 @@
 
 #include <gelf.h>
 
-/* Loading moves code by whole pages, so these bits of an address stay as they are. */
-enum { IN_PAGE = 0xfff };
+static inline bool elf_is_big_endian(Elf *elf)
+{
+    return elf_getident(elf, nullptr)[EI_DATA] == ELFDATA2MSB;
+}
 
 /* A mapped file of another kind, which has an ELF file inside it. */
 struct wrapper {

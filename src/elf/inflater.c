@@ -79,15 +79,18 @@ static void begin_deflate(struct inflater *inflater)
     inflater->adler = ADLER_START;
 }
 
+bool is_zstd_magic(uint32_t magic)
+{
+    return magic == ZSTD_MAGICNUMBER ||
+           (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+}
+
 /* Returns false if what is left does not start as a stream does. */
 static bool begin_stream(struct inflater *inflater)
 {
     struct cursor header = unread(inflater, !inflater->zstd);
-    if (inflater->zstd) {
-        const uint32_t magic = cursor_u32(&header);
-        return magic == ZSTD_MAGICNUMBER ||
-               (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
-    }
+    if (inflater->zstd)
+        return is_zstd_magic(cursor_u32(&header));
     /* RFC 1950: the method is deflate, there is no dictionary, and 31 divides it all. */
     const uint16_t flags = cursor_u16(&header);
     if ((flags & 0x0f20) != 0x0800 || flags % 31 != 0)

@@ -7,6 +7,10 @@
 /* A zlib stream refers back by no more than this. */
 enum { INFLATER_WINDOW = 32 * KIB };
 
+/* Whether a zstd stream may start with this MAGIC number. pzstd starts with a frame to be skipped.
+ */
+bool is_zstd_magic(uint32_t magic);
+
 struct inflater *inflater_create(const struct packed *packed);
 void inflater_destroy(struct inflater *inflater);
 

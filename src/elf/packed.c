@@ -2,6 +2,7 @@
 
 #include "base/cursor.h"
 #include "base/memory.h"
+#include "elf/image.h"
 
 #include <sys/param.h>
 
@@ -39,16 +40,15 @@ const char *packed_read(struct packed *packed, Elf *elf, Elf_Scn *section, const
     const Elf_Data *data = elf_rawdata(section, nullptr);
     if (!data || !data->d_buf || !gelf_getshdr(section, &header))
         return "lies outside the file";
-    const uint8_t *bytes = data->d_buf;
-    struct cursor cursor = {bytes, bytes + data->d_size,
-                            .big_endian = elf_getident(elf, nullptr)[EI_DATA] == ELFDATA2MSB};
+    struct cursor cursor = cursor_of(data->d_buf, data->d_size, elf_is_big_endian(elf));
     *packed = (struct packed){.inflated_size = data->d_size};
 
     if (header.sh_flags & SHF_COMPRESSED) {
         const char *problem = read_elf_header(packed, &cursor, elf);
         if (problem)
             return problem;
-    } else if (strncmp(name, ".z", 2) == 0 && data->d_size >= 4 && memcmp(bytes, "ZLIB", 4) == 0) {
+    } else if (strncmp(name, ".z", 2) == 0 && data->d_size >= 4 &&
+               memcmp(data->d_buf, "ZLIB", 4) == 0) {
         cursor.big_endian = true;
         cursor_skip(&cursor, 4);
         packed->inflated_size = cursor_u64(&cursor);

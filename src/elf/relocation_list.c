@@ -18,7 +18,7 @@ bool relocation_list_open(struct relocation_list *list, const struct image *imag
     if (type == SECTION_TYPE_CREL) {
         const uint8_t *bytes = data->d_buf;
         list->entries = nullptr;
-        list->compact = (struct cursor){bytes, bytes + data->d_size, false, false};
+        list->compact = cursor_of(bytes, data->d_size, false);
         const uint64_t header = cursor_uleb(&list->compact);
         list->offset_shift = header & 3;
         list->current.has_addend = header & 4;

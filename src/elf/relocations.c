@@ -87,8 +87,8 @@ static void change_field(const struct target *target, uint64_t offset, uint8_t s
                          enum operation operation, uint64_t value)
 {
     uint8_t *const bytes = target->bytes->d_buf;
-    struct cursor cursor = {bytes, bytes + target->bytes->d_size,
-                            target->image->header.e_ident[EI_DATA] == ELFDATA2MSB, false};
+    struct cursor cursor =
+        cursor_of(bytes, target->bytes->d_size, elf_is_big_endian(target->image->elf));
     cursor_skip(&cursor, offset);
     const uint64_t old = size == ULEB ? cursor_uleb(&cursor) : cursor_unsigned(&cursor, size);
     if (cursor.failed)

@@ -21,7 +21,7 @@ uint64_t restart_find_marked(const struct packed *packed, uint64_t start, uint64
 
 static uint64_t bits_at(const struct packed *packed, uint64_t offset)
 {
-    struct cursor cursor = {packed->data, packed->data + packed->size, false, false};
+    struct cursor cursor = cursor_of(packed->data, packed->size, false);
     cursor_skip(&cursor, offset / 8);
     return cursor_u64(&cursor) >> offset % 8;
 }

@@ -32,8 +32,7 @@ bool sections_exist(const struct image *image)
 
 struct sections *sections_of(const struct image *image, bool split, struct arena *arena)
 {
-    struct sections *sections =
-        sections_create(image->path, image->header.e_ident[EI_DATA] == ELFDATA2MSB, arena);
+    struct sections *sections = sections_create(image->path, elf_is_big_endian(image->elf), arena);
     sections->is_mapped = image->is_mapped;
     /* The last of a name wins: in a .dwo file GCC puts each type unit in a section
      * of its own, before the one that holds the code. */

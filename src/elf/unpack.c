@@ -21,13 +21,11 @@ static int keep_if(bool sound, int copy)
     return sound ? copy : -1;
 }
 
-/* pzstd starts with a frame that is to be skipped. */
 static bool is_zstd(int descriptor)
 {
     uint32_t magic = 0;
     return pread(descriptor, &magic, sizeof magic, 0) == sizeof magic &&
-           (le32toh(magic) == ZSTD_MAGICNUMBER ||
-            (le32toh(magic) & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START);
+           is_zstd_magic(le32toh(magic));
 }
 
 /* Most of a core dump is stacks that were never used. Those become holes, which take no memory,

@@ -97,6 +97,14 @@ static void look_below(struct lookup *lookup, char *root)
     free(root);
 }
 
+char *kernel_root(const struct finder *finder, size_t number, struct text release)
+{
+    static const char *const roots[KERNEL_ROOT_COUNT] = {"/usr/lib/debug/lib/modules",
+                                                         "/lib/modules"};
+    AUTO_FREE char *root = string_format("%s/%.*s", roots[number], TEXT_ARGUMENTS(release));
+    return sysroot_resolve(finder, root);
+}
+
 char *kernel_trees_find(struct kernel_trees *trees, const struct finder *finder,
                         const char *vmlinux, struct text release, struct text name)
 {
@@ -113,11 +121,8 @@ char *kernel_trees_find(struct kernel_trees *trees, const struct finder *finder,
             look_below(&lookup,
                        string_format("%s/../lib/modules/%.*s", home, TEXT_ARGUMENTS(release)));
     }
-    static const char *const roots[] = {"/usr/lib/debug/lib/modules", "/lib/modules"};
-    for (size_t i = 0; release.size && i < countof(roots); i++) {
-        AUTO_FREE char *root = string_format("%s/%.*s", roots[i], TEXT_ARGUMENTS(release));
-        look_below(&lookup, sysroot_resolve(finder, root));
-    }
+    for (size_t i = 0; release.size && i < KERNEL_ROOT_COUNT; i++)
+        look_below(&lookup, kernel_root(finder, i, release));
     if (finder->sysroot && !lookup.has_met_modules)
         look_below(&lookup, xstrdup(finder->sysroot));
     return lookup.path;

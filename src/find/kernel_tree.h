@@ -4,7 +4,10 @@
 
 #include "find/finder.h"
 
-enum { MAX_MODULE_NAME_SIZE = 256 };
+enum { MAX_MODULE_NAME_SIZE = 256, KERNEL_ROOT_COUNT = 2 };
+
+/* One of the folders where the modules of RELEASE are installed, for the caller to free. */
+char *kernel_root(const struct finder *finder, size_t number, struct text release);
 
 /* The kernel spells a module's name with underscores, and its file may not. Returns NAME as the
  * kernel has it, without any suffix, in ROOM. */

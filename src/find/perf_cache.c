@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 char *perf_cache_directory(void)
@@ -82,14 +81,9 @@ static void remove_at_exit(const char *folder)
     _exit(EXIT_SUCCESS);
 }
 
-/* Makes PATH, and any folders above it from the end of ROOT on, lead to TARGET. */
-static void link_to(const char *target, const char *root, char *path)
+static void link_to(const char *target, char *path)
 {
-    for (char *slash = path + strlen(root); (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(path, S_IRWXU);
-        *slash = '/';
-    }
+    path_make_folders(path);
     AUTO_FREE char *real = realpath(target, nullptr);
     /* Without its link, a file is merely absent, as it would have been. */
     [[maybe_unused]] const int status = real ? symlink(real, path) : -1;
@@ -108,11 +102,11 @@ char *perf_cache_make(const struct perf_cache_entry *entries, size_t count)
         AUTO_FREE char *cached = folder_for(cache, entries[i].id);
         AUTO_FREE char *folder = folder_for(root, entries[i].id);
         AUTO_FREE char *file = string_format("%s/elf", folder);
-        link_to(entries[i].path ?: cached, root, entries[i].path ? file : folder);
+        link_to(entries[i].path ?: cached, entries[i].path ? file : folder);
     }
     /* The kernel's symbols are sought by name. */
     AUTO_FREE char *cached = string_format("%s/[kernel.kallsyms]", cache);
     AUTO_FREE char *own = string_format("%s/[kernel.kallsyms]", root);
-    link_to(cached, root, own);
+    link_to(cached, own);
     return root;
 }

@@ -40,8 +40,7 @@ static bool read_alternate_link(const struct image *image, const char **name, st
     const bool is_standard = bytes.size == 0;
     if (is_standard)
         bytes = image_section_bytes(image, ".debug_sup");
-    struct cursor cursor = {(const uint8_t *)bytes.data, (const uint8_t *)text_end(bytes), false,
-                            false};
+    struct cursor cursor = cursor_of(bytes.data, bytes.size, false);
     if (is_standard)
         cursor_skip(&cursor, 3); /* The version, and whether this is the alternate. */
     *name = cursor_string(&cursor);
@@ -410,4 +409,10 @@ bool search_alternate(struct finder *finder, const struct image *debug, struct f
                  name, advise(finder, SUPPLY_SYMBOLS | SUPPLY_SERVER).text);
     found->is_missing = true;
     return false;
+}
+
+void found_close(struct found *found)
+{
+    close(found->descriptor);
+    image_close(&found->image);
 }

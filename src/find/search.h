@@ -16,6 +16,8 @@ struct found {
     bool is_missing; /* See search_alternate. */
 };
 
+void found_close(struct found *found);
+
 /* Each returns whether it found the file. One that is there but will not do is reported. */
 
 /* The separate debug file of MAIN. */

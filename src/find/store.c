@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/console.h"
 #include "base/file.h"
+#include "base/interner.h"
 #include "base/shared_arena.h"
-#include "base/table.h"
 #include "find/kernel_tree.h"
 #include "index/file.h"
 
@@ -12,7 +12,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 enum { FILES_PER_PART = 64 };
@@ -82,18 +81,16 @@ static int compare_paths(const void *a, const void *b)
 static void walk(struct store *store, struct arena *arena)
 {
     FTS *tree = fts_open(store->roots, FTS_LOGICAL | FTS_NOCHDIR, nullptr);
-    struct table folders = {};
+    struct interner folders = {};
     for (FTSENT *entry; tree && (entry = fts_read(tree));) {
         if (entry->fts_info == FTS_F) {
             const char *path = arena_string(arena, entry->fts_path);
             VECTOR_PUSH(arena, &store->files, (struct stored_file){.path = path});
         } else if (entry->fts_info == FTS_D) {
             const uint64_t inode[] = {entry->fts_statp->st_dev, entry->fts_statp->st_ino};
-            const struct text key = TEXT_OF_OBJECT(inode);
-            if (table_find_text(&folders, text_hash(key), key))
+            const size_t known = folders.keys.count;
+            if (intern(&folders, TEXT_OF_OBJECT(inode), arena) < known)
                 fts_set(tree, entry, FTS_SKIP);
-            else
-                list_under(&folders, key, nullptr, arena);
         }
     }
     if (tree)
@@ -118,11 +115,10 @@ static void read_names(struct store *store)
 }
 
 /* By reading, since a mapping costs more than the few hundred bytes that it takes. */
-static void read_part(void *context, size_t part, struct worker *worker)
+static void read_part(void *context, size_t first, size_t end, struct worker *worker)
 {
     struct store *store = context;
-    const size_t end = MIN((part + 1) * FILES_PER_PART, store->files.count);
-    for (size_t i = part * FILES_PER_PART; i < end; i++) {
+    for (size_t i = first; i < end; i++) {
         struct stored_file *file = &store->files.items[i];
         const int descriptor = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
         if (descriptor < 0)
@@ -144,7 +140,7 @@ static void read_part(void *context, size_t part, struct worker *worker)
 static void read_build_ids(struct store *store)
 {
     elf_version(EV_CURRENT);
-    pool_for(store->worker, howmany(store->files.count, FILES_PER_PART), read_part, store);
+    pool_for_parts(store->worker, store->files.count, FILES_PER_PART, read_part, store);
     struct arena *arena = shared_arena_part(&store->memory, store->worker);
     for (size_t i = store->files.count; i-- > 0;) {
         const struct stored_file *file = &store->files.items[i];

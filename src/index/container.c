@@ -33,15 +33,9 @@ const char *part_name(enum part_kind kind)
 
 static struct cursor cursor_at(struct text bytes, uint64_t offset, uint64_t size)
 {
-    struct cursor cursor = {(const uint8_t *)bytes.data, (const uint8_t *)text_end(bytes), false,
-                            false};
+    struct cursor cursor = cursor_of(bytes.data, bytes.size, false);
     cursor_skip(&cursor, offset);
     return cursor_split(&cursor, size);
-}
-
-static struct text text_of_cursor(struct cursor cursor)
-{
-    return (struct text){(const char *)cursor.next, cursor_left(&cursor)};
 }
 
 struct block container_block(const struct container *container, enum part_kind kind,
@@ -55,8 +49,8 @@ struct block container_block(const struct container *container, enum part_kind k
     block.next_key = cursor_u64(&entries);
     block.bytes = cursor_at(container->bytes, block.offset, cursor_u64(&entries) - block.offset);
     const uint32_t stored = cursor_u32(&block.bytes);
-    if (block.bytes.failed || stored != block_checksum(kind, number, block.key, block.next_key,
-                                                       text_of_cursor(block.bytes)))
+    if (block.bytes.failed ||
+        stored != block_checksum(kind, number, block.key, block.next_key, cursor_text(block.bytes)))
         cursor_fail(&block.bytes);
     return block;
 }
@@ -116,7 +110,7 @@ static const char *read_head(struct container *container, struct text bytes)
     const uint64_t part_count = cursor_u32(&head);
     const char release[INDEX_RELEASE_SIZE] = PACKAGE_VERSION;
     container->is_of_this_release =
-        text_equals(text_of_cursor(cursor_split(&head, sizeof release)), TEXT_OF_OBJECT(release));
+        text_equals(cursor_text(cursor_split(&head, sizeof release)), TEXT_OF_OBJECT(release));
     head = cursor_split(&head, part_count * INDEX_PART_SIZE);
     if (head.failed)
         return "truncated index";
@@ -129,7 +123,7 @@ static const char *read_head(struct container *container, struct text bytes)
         if (!read_part(container, &head))
             return "damaged index";
     const struct cursor skeleton = container_block(container, PART_SKELETON, 0).bytes;
-    container->skeleton = text_of_cursor(skeleton);
+    container->skeleton = cursor_text(skeleton);
     return skeleton.failed ? "damaged index" : nullptr;
 }
 

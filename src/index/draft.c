@@ -28,8 +28,7 @@ static void pass_block(const struct pass *pass, struct draft_block *block, struc
     struct buffer out = {.arena = &worker->scratch};
     struct bit_writer writer = {.out = &out};
     for (size_t i = 0; i < countof(block->numbers) && block->numbers[i].size; i++) {
-        struct cursor numbers = {(const uint8_t *)block->numbers[i].data,
-                                 (const uint8_t *)text_end(block->numbers[i]), false, false};
+        struct cursor numbers = cursor_of(block->numbers[i].data, block->numbers[i].size, false);
         while (cursor_left(&numbers)) {
             const enum field field = cursor_u8(&numbers);
             const uint64_t number = cursor_uleb(&numbers);
@@ -44,11 +43,10 @@ static void pass_block(const struct pass *pass, struct draft_block *block, struc
         block->bytes = arena_text(home, buffer_text(&out));
 }
 
-static void pass_blocks(void *context, size_t task, struct worker *worker)
+static void pass_blocks(void *context, size_t first, size_t end, struct worker *worker)
 {
     const struct pass *pass = context;
-    for (size_t i = task * BLOCKS_PER_TASK;
-         i < MIN((task + 1) * BLOCKS_PER_TASK, pass->part->block_count); i++)
+    for (size_t i = first; i < end; i++)
         pass_block(pass, &pass->part->blocks[i], worker);
 }
 
@@ -56,7 +54,7 @@ static void pass_parts(struct pass *pass, struct worker *worker)
 {
     for (pass->part = pass->draft->parts; pass->part < pass->draft->parts + PART_COUNT;
          pass->part++)
-        pool_for(worker, howmany(pass->part->block_count, BLOCKS_PER_TASK), pass_blocks, pass);
+        pool_for_parts(worker, pass->part->block_count, BLOCKS_PER_TASK, pass_blocks, pass);
 }
 
 void draft_set_bytes(struct draft *draft, enum part_kind kind, struct text bytes,

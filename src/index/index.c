@@ -19,7 +19,6 @@ struct index {
 struct lookup {
     struct index *index;
     const struct source_query *query;
-    size_t part_size;
 };
 
 /* One that holds ADDRESS, or else a failed one that holds nothing. */
@@ -46,15 +45,14 @@ static size_t part_edge(const struct lookup *lookup, size_t at)
     return at;
 }
 
-static void locate_part(void *context, size_t part, struct worker *worker)
+static void locate_part(void *context, size_t from, size_t to, struct worker *worker)
 {
     const struct lookup *lookup = context;
     struct index *index = lookup->index;
     const struct source_query *query = lookup->query;
     struct reading reading = reading_start(&index->tables, query, worker);
-    const size_t last = part_edge(lookup, (part + 1) * lookup->part_size);
-    for (size_t first = part_edge(lookup, part * lookup->part_size), end = 0; first < last;
-         first = end) {
+    const size_t last = part_edge(lookup, to);
+    for (size_t first = part_edge(lookup, from), end = 0; first < last; first = end) {
         uint64_t number = 0;
         const struct block block =
             block_for(index->tables.container, query->addresses[first], &number);
@@ -70,9 +68,8 @@ static size_t consume(struct source *source, const struct source_query *query,
                       struct worker *worker)
 {
     const size_t most_parts = (size_t)PARTS_PER_THREAD * pool_size(worker->pool);
-    struct lookup lookup = {(struct index *)source, query,
-                            MAX(query->count / most_parts, ADDRESSES_PER_PART)};
-    pool_for(worker, howmany(query->count, lookup.part_size), locate_part, &lookup);
+    pool_for_parts(worker, query->count, MAX(query->count / most_parts, ADDRESSES_PER_PART),
+                   locate_part, &(struct lookup){(struct index *)source, query});
     return 0;
 }
 

@@ -80,7 +80,7 @@ static struct cursor decompress(struct reading *reading, struct cursor packed)
     uint8_t *bytes = size <= MAX_UNPACKED_SIZE ? arena_allocate(reading->arena, size) : nullptr;
     if (bytes &&
         ZSTD_decompressDCtx(reading->zstd, bytes, size, packed.next, cursor_left(&packed)) == size)
-        return (struct cursor){bytes, bytes + size, false, false};
+        return cursor_of(bytes, size, false);
     cursor_fail(&packed);
     return packed;
 }

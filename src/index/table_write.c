@@ -56,14 +56,13 @@ static struct text compress(ZSTD_CCtx *zstd, struct text bytes, struct arena *sc
     return (struct text){packed, size};
 }
 
-static void write_blocks(void *context, size_t task, struct worker *worker)
+static void write_blocks(void *context, size_t first_block, size_t end_block, struct worker *worker)
 {
     const struct writing *writing = context;
     const struct draft_part *part = writing->part;
     struct arena *home = shared_arena_part(&writing->draft->memory, worker);
     ZSTD_CCtx *zstd = writing->schema.strings ? ZSTD_createCCtx() : nullptr;
-    for (size_t i = task * BLOCKS_PER_TASK;
-         i < MIN((task + 1) * BLOCKS_PER_TASK, part->block_count); i++) {
+    for (size_t i = first_block; i < end_block; i++) {
         ARENA_SCOPE(&worker->scratch);
         const size_t first = i * part->rows_per_block;
         const union cell *cells = writing->cells + first * writing->columns;
@@ -103,5 +102,5 @@ void table_write(struct draft *draft, enum part_kind kind, const union cell *cel
     *writing.part = (struct draft_part){
         ARENA_ZEROS(shared_arena_part(&draft->memory, worker), struct draft_block, block_count),
         block_count, count, rows};
-    pool_for(worker, howmany(block_count, BLOCKS_PER_TASK), write_blocks, &writing);
+    pool_for_parts(worker, block_count, BLOCKS_PER_TASK, write_blocks, &writing);
 }

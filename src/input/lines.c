@@ -191,6 +191,7 @@ bool lines_next(struct lines *lines, struct line *line)
     line->source = lines->source;
     line->number = lines->line_count += !lines->in_long_line;
     lines->in_long_line = is_cut;
+    /* It may be on any line, since files get joined. */
     line->text = without_byte_order_mark(line->text);
     return true;
 }

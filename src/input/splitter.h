@@ -26,10 +26,3 @@ static inline void splitter_skip(struct splitter *splitter, size_t size)
     splitter->unread = text_after(splitter->unread, size);
     splitter->searched = 0;
 }
-
-/* It may be on any line, since files get joined. */
-static inline struct text without_byte_order_mark(struct text text)
-{
-    text_take(&text, TEXT("\xef\xbb\xbf"));
-    return text;
-}

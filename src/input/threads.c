@@ -9,7 +9,7 @@ struct thread_reader {
 };
 
 /* The threads that have one stack. */
-struct twins {
+struct thread_group {
     struct text frames;
     VECTOR(const struct thread_stack *) threads;
 };
@@ -36,12 +36,12 @@ static bool is_interrupted(const struct thread_stack *thread, size_t index)
     return index > 1 && frames[index].is_exact && frames[index - 1].is_exact;
 }
 
-static void add_twins(struct placer *placer, const struct twins *twins, struct batch *batch)
+static void add_group(struct placer *placer, const struct thread_group *group, struct batch *batch)
 {
-    const size_t depth = twins->threads.items[0]->frames.count;
+    const size_t depth = group->threads.items[0]->frames.count;
     const struct site **sites = ARENA_ARRAY(&batch->arena, const struct site *, depth);
-    for (size_t i = 0; i < twins->threads.count; i++) {
-        const struct thread_stack *thread = twins->threads.items[i];
+    for (size_t i = 0; i < group->threads.count; i++) {
+        const struct thread_stack *thread = group->threads.items[i];
         const struct stack_origin origin = {
             STACK_THREAD,          "thread",       .thread = {true, thread->id},
             .repeats_last = i > 0, thread->signal, thread->problem};
@@ -60,23 +60,23 @@ static void end(struct reader *reader, struct batch *batch)
     struct placer *placer = ((struct thread_reader *)reader)->placer;
     struct arena *arena = &batch->arena;
     const thread_vector threads = placer_unwind(placer, arena);
-    VECTOR(struct twins *) all = {};
+    VECTOR(struct thread_group *) all = {};
     struct table by_frames = {};
     for (size_t i = 0; i < threads.count; i++) {
         const struct thread_stack *thread = &threads.items[i];
         const struct text frames = {(const char *)thread->frames.items,
                                     thread->frames.count * sizeof(struct thread_frame)};
-        struct twins *twins = table_find_text(&by_frames, text_hash(frames), frames);
-        if (!twins) {
-            twins = ARENA_NEW(arena, struct twins, .frames = frames);
-            VECTOR_PUSH(arena, &all, twins);
+        struct thread_group *group = table_find_text(&by_frames, text_hash(frames), frames);
+        if (!group) {
+            group = ARENA_NEW(arena, struct thread_group, .frames = frames);
+            VECTOR_PUSH(arena, &all, group);
             if (!thread->signal)
-                table_add(&by_frames, text_hash(frames), twins, arena);
+                table_add(&by_frames, text_hash(frames), group, arena);
         }
-        VECTOR_PUSH(arena, &twins->threads, thread);
+        VECTOR_PUSH(arena, &group->threads, thread);
     }
     for (size_t i = 0; i < all.count; i++)
-        add_twins(placer, all.items[i], batch);
+        add_group(placer, all.items[i], batch);
 }
 
 struct reader *thread_reader_create(const struct reader_setup *setup)

@@ -10,9 +10,6 @@ enum call_end {
     CALL_UNKNOWN, /* The file has no code, or it is for a machine that we cannot read. */
 };
 
-/* Modules are moved by multiples of this, whatever the size of a page. */
-enum { CODE_PAGE = 4 * KIB };
-
 /* See call_map.h. */
 struct call_map {
     uint64_t start; /* Of the first page that has code. */

@@ -10,4 +10,4 @@ struct binary;
 struct call_map *call_map_of(struct binary *binary);
 
 /* A bit for each of the map's pages: whether a call ends so far into it. */
-const uint64_t *call_map_column(struct call_map *map, struct binary *binary, uint64_t offset);
+const uint64_t *call_map_column(struct binary *binary, uint64_t offset);

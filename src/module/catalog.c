@@ -149,8 +149,7 @@ struct module *catalog_search_build_id(struct catalog *catalog, struct text id,
     const struct file_stamp stamp = watch_stamp(found.image.watch);
     const struct catalog_entry *known = entry_for(catalog, &stamp);
     if (known->module && is_current(known, &stamp)) {
-        close(found.descriptor);
-        image_close(&found.image);
+        found_close(&found);
         return known->module;
     }
     const struct opened opened = open_found(&catalog->loader, &found);

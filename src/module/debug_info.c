@@ -236,14 +236,12 @@ bool debug_info_could_improve(struct debug_info *info, struct worker *worker)
         search_index(info->finder, &info->binary->image, info->lacks == LACKS_DEBUG_FILE, &found);
     bool is_there = is_index && index_fits(info->binary, &found.image, &worker->scratch);
     if (is_index) {
-        close(found.descriptor);
-        image_close(&found.image);
+        found_close(&found);
     }
     if (!is_there && (info->lacks == LACKS_DEBUG_FILE ? search_debug_file : search_alternate)(
                          info->finder, info->file, &found)) {
         is_there = true;
-        close(found.descriptor);
-        image_close(&found.image);
+        found_close(&found);
     }
     info->retry = retry_after(started);
     return is_there;

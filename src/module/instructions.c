@@ -12,20 +12,10 @@ struct code_at {
     struct text before, after;
 };
 
-static const GElf_Phdr *code_segment(const struct binary *binary, uint64_t address)
-{
-    for (size_t i = 0; i < binary->layout.segments.count; i++) {
-        const GElf_Phdr *segment = &binary->layout.segments.items[i];
-        if (segment->p_flags & PF_X && address - segment->p_vaddr < segment->p_memsz)
-            return segment;
-    }
-    return nullptr;
-}
-
 /* Returns false if the file does not have the segment of the byte before ADDRESS. */
 static bool find_code(const struct binary *binary, uint64_t address, struct code_at *code)
 {
-    const GElf_Phdr *segment = code_segment(binary, address - 1);
+    const GElf_Phdr *segment = layout_code_segment(&binary->layout, address - 1);
     const struct text file = image_bytes(&binary->image);
     if (!segment || !binary->layout.knows_offsets || segment->p_offset > file.size ||
         segment->p_filesz > file.size - segment->p_offset ||
@@ -49,7 +39,8 @@ static uint32_t read_back(const struct code_at *code, size_t back, uint8_t size)
 static bool reaches_code(const struct code_at *code, uint64_t distance, uint32_t bits)
 {
     const uint64_t sign = 1ULL << (bits - 1);
-    return code_segment(code->binary, code->address + ((distance & (2 * sign - 1)) ^ sign) - sign);
+    return layout_code_segment(&code->binary->layout,
+                               code->address + ((distance & (2 * sign - 1)) ^ sign) - sign);
 }
 
 /* The size of `call *OPERAND`, from its ModR/M and SIB bytes. Any prefix comes before that. */
@@ -140,7 +131,7 @@ enum call_end instructions_call_end(const struct binary *binary, uint64_t addres
 {
     if (binary->image.header.e_type == ET_REL)
         return CALL_UNKNOWN;
-    if (!code_segment(binary, address - 1))
+    if (!layout_code_segment(&binary->layout, address - 1))
         return NOT_AFTER_CODE;
     const struct container *index = image_index(&binary->image);
     if (index)

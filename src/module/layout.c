@@ -130,7 +130,7 @@ bool layout_address_of_offset(const struct layout *layout, uint64_t offset, uint
 enum pages_fit layout_find_code_pages(const struct layout *layout, uint64_t size, uint64_t *start)
 {
     enum pages_fit fit = NO_PAGES;
-    for (uint64_t page = IN_PAGE + 1; page <= LARGEST_PAGE; page *= 4) {
+    for (uint64_t page = SMALLEST_PAGE; page <= LARGEST_PAGE; page *= 4) {
         for (size_t i = 0; i < layout->segments.count; i++) {
             const GElf_Phdr *segment = &layout->segments.items[i];
             const uint64_t first = segment->p_vaddr & -page;

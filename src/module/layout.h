@@ -39,6 +39,17 @@ static inline bool layout_has_code_at(const struct layout *layout, uint64_t addr
     return section && section->is_code;
 }
 
+/* The segment of code at ADDRESS, or null. */
+static inline const GElf_Phdr *layout_code_segment(const struct layout *layout, uint64_t address)
+{
+    for (size_t i = 0; i < layout->segments.count; i++) {
+        const GElf_Phdr *segment = &layout->segments.items[i];
+        if (segment->p_flags & PF_X && address - segment->p_vaddr < segment->p_memsz)
+            return segment;
+    }
+    return nullptr;
+}
+
 /* Whether the two have the same code in the same places. */
 bool layout_has_code_of(const struct layout *layout, const struct layout *other);
 

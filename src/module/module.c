@@ -449,7 +449,7 @@ struct call_map *module_call_map(struct module *module)
 
 const uint64_t *module_call_column(struct module *module, uint64_t offset)
 {
-    return call_map_column(module->binary.call_map, &module->binary, offset);
+    return call_map_column(&module->binary, offset);
 }
 
 bool module_returns_from_signal(struct module *module, uint64_t address)

@@ -159,10 +159,8 @@ static struct plt plt_of(const struct image *image, const struct placed_section 
     struct image_section got;
     const bool has_got =
         image_find_section(image, ".got.plt", &got) || image_find_section(image, ".got", &got);
-    return (struct plt){image,
-                        section->start,
-                        {(const uint8_t *)bytes.data, (const uint8_t *)text_end(bytes),
-                         image->header.e_machine == EM_S390, false},
+    return (struct plt){image, section->start,
+                        cursor_of(bytes.data, bytes.size, image->header.e_machine == EM_S390),
                         has_got ? got.header.sh_addr : 0};
 }
 

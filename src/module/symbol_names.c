@@ -1,7 +1,5 @@
 #include "module/symbol_names.h"
 
-#include <sys/param.h>
-
 enum { SYMBOLS_PER_PART = 512 };
 
 /* One for each symbol. The first with each name is in the table, and starts the list. */
@@ -28,13 +26,12 @@ struct text symbol_without_version(struct text name)
     return text_take_field(&name, '@');
 }
 
-static void spell_part(void *context, size_t part, struct worker *worker)
+static void spell_part(void *context, size_t first, size_t end, struct worker *worker)
 {
     const struct spelling_job *job = context;
     ARENA_SCOPE(&worker->scratch);
     struct buffer mangled = {.arena = &worker->scratch}, spelt = mangled;
-    const size_t end = MIN((part + 1) * SYMBOLS_PER_PART, job->symbols->count);
-    for (size_t i = part * SYMBOLS_PER_PART; i < end; i++) {
+    for (size_t i = first; i < end; i++) {
         const struct symbol *symbol = &job->symbols->all[i];
         struct text name = symbol_without_version(text_of(symbol->name.text));
         if (job->how != DEMANGLE_NONE) {
@@ -58,7 +55,7 @@ struct symbol_names *symbol_names_create(const struct symbols *symbols, enum dem
     struct spelling_job job = {symbols, how, memory,
                                ARENA_ARRAY(arena, struct named_symbol, symbols->count),
                                ARENA_ARRAY(&worker->scratch, uint64_t, symbols->count)};
-    pool_for(worker, howmany(symbols->count, SYMBOLS_PER_PART), spell_part, &job);
+    pool_for_parts(worker, symbols->count, SYMBOLS_PER_PART, spell_part, &job);
 
     /* Backwards, each taking the head of its list, so that the lists end up in order. */
     struct symbol_names *names = ARENA_ZEROS(arena, struct symbol_names, 1);

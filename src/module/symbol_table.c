@@ -54,8 +54,7 @@ static struct descriptors find_descriptors(const struct binary *binary)
         return (struct descriptors){};
     const struct text bytes = image_section_bytes(image, ".opd");
     return (struct descriptors){section.header.sh_addr,
-                                {(const uint8_t *)bytes.data, (const uint8_t *)text_end(bytes),
-                                 image->header.e_ident[EI_DATA] == ELFDATA2MSB, false}};
+                                cursor_of(bytes.data, bytes.size, elf_is_big_endian(image->elf))};
 }
 
 static bool follow_descriptor(struct descriptors descriptors, uint64_t address, uint64_t *code)

@@ -9,8 +9,6 @@
 /* Deeper than so many distinct functions, a stack makes no difference. */
 enum { MAX_NAMES = 64 };
 
-enum { SMALLEST_PAGE = 4 * KIB };
-
 /* One level of a frame. */
 struct step {
     const struct site *site;

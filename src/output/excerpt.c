@@ -30,7 +30,7 @@ static struct text path_in(const struct source_file *file, const struct style *s
 /* A line ends as compilers have it: at LF, CRLF or CR. */
 static void split(struct source_text *source, struct text text, struct arena *arena)
 {
-    text_take(&text, TEXT("\xef\xbb\xbf"));
+    text = without_byte_order_mark(text);
     while (text.size) {
         struct text line = text_take_field(&text, '\n');
         text_drop(&line, TEXT("\r"));

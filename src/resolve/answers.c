@@ -44,14 +44,12 @@ const char *request_section(const struct request *request)
 
 struct segment request_segment(const struct request *request)
 {
-    const struct layout *layout = request->slot ? module_layout(request->ref->binary) : nullptr;
-    for (size_t i = 0; layout && i < layout->segments.count; i++) {
-        const GElf_Phdr *segment = &layout->segments.items[i];
-        if (request->address - segment->p_vaddr < segment->p_memsz)
-            return (struct segment){segment->p_vaddr, segment->p_vaddr + segment->p_memsz,
-                                    segment->p_offset};
-    }
-    return (struct segment){};
+    const GElf_Phdr *segment =
+        request->slot ? layout_code_segment(module_layout(request->ref->binary), request->address)
+                      : nullptr;
+    return segment ? (struct segment){segment->p_vaddr, segment->p_vaddr + segment->p_memsz,
+                                      segment->p_offset}
+                   : (struct segment){};
 }
 
 bool request_relative_address(const struct request *request, uint64_t *offset, const char **base)

@@ -35,7 +35,7 @@ struct segment {
     uint64_t offset; /* In the file. */
 };
 
-/* The one that its address is in; zeroed if that is not known. */
+/* The segment of code that its address is in; zeroed if that is not known. */
 struct segment request_segment(const struct request *request);
 
 /* Its address as an *OFFSET from a *BASE: see module_relative_address. */

@@ -3,6 +3,7 @@
 #include "base/console.h"
 #include "elf/unpack.h"
 #include "find/installed.h"
+#include "find/kernel_tree.h"
 #include "find/sysroot.h"
 #include "space/tracee.h"
 
@@ -100,10 +101,8 @@ static int report_kernel_in_sysroot(struct module_set *set, const char *release)
                                                                                             : -1;
     path_list_clear(&vmlinux);
 
-    static const char *const roots[] = {"/usr/lib/debug/lib/modules", "/lib/modules"};
-    for (size_t i = 0; result == 0 && i < countof(roots); i++) {
-        AUTO_FREE char *root = string_format("%s/%s", roots[i], release);
-        AUTO_FREE char *folder = sysroot_resolve(set->finder, root);
+    for (size_t i = 0; result == 0 && i < KERNEL_ROOT_COUNT; i++) {
+        AUTO_FREE char *folder = kernel_root(set->finder, i, text_of(release));
         if (*folder)
             return dwfl_linux_kernel_report_offline(set->handle, folder, is_not_vmlinux);
     }

@@ -48,33 +48,33 @@ static uint64_t return_address(const struct search *search, const struct load_fi
 
 static const uint64_t *column_at(const struct search *search, uint64_t address)
 {
-    return search->map->columns[address % CODE_PAGE]
-               ?: module_call_column(search->query->ref->binary, address % CODE_PAGE);
+    return search->map->columns[address % SMALLEST_PAGE]
+               ?: module_call_column(search->query->ref->binary, address % SMALLEST_PAGE);
 }
 
 static bool follows_call(const struct search *search, uint64_t address)
 {
     if (search->query->has_bias)
         return module_call_end(search->query->ref->binary, address) == CALL_ENDS_HERE;
-    const uint64_t page = (address - search->map->start) / CODE_PAGE;
+    const uint64_t page = (address - search->map->start) / SMALLEST_PAGE;
     return page < search->map->page_count && column_at(search, address)[page / 64] >> page % 64 & 1;
 }
 
-/* Returns false if suspect INDEX, which lands in the module, refutes the trial. */
+/* Returns false if pc INDEX, which lands in the module, refutes the trial. */
 static bool weigh(const struct search *search, struct trial *trial, size_t index)
 {
-    const struct suspect *suspect = &search->query->suspects[index];
-    if (suspect->is_exact)
+    const struct distinct_pc *pc = &search->query->pcs[index];
+    if (pc->is_exact)
         return true;
-    const uint64_t address = return_address(search, &trial->fit, suspect->number);
+    const uint64_t address = return_address(search, &trial->fit, pc->number);
     const bool is_call = follows_call(search, address);
     if (is_call && address - search->entry <= ENTRY_SIZE && !search->query->has_bias) {
         trial->reaches_entry = true;
         return true;
     }
     const bool is_excused =
-        !suspect->is_return &&
-        (!suspect->before || !ref_holds(search->query->ref, suspect->before - trial->fit.bias));
+        !pc->is_return &&
+        (!pc->before || !ref_holds(search->query->ref, pc->before - trial->fit.bias));
     /* A table of pointers has the starts of functions, many of which do follow a call. */
     const bool tells = is_call && (search->query->is_evident || address % FUNCTION_ALIGNMENT);
     /* Where either outcome will do, that is one more way for a chance fit to come about. */
@@ -93,7 +93,7 @@ static bool explains_strays(const struct search *search, const struct trial *tri
     if (trial->stray_count && !module_prepare(ref->module))
         return false;
     for (size_t i = 0; i < trial->stray_count; i++) {
-        const struct suspect *stray = &search->query->suspects[trial->strays[i]];
+        const struct distinct_pc *stray = &search->query->pcs[trial->strays[i]];
         const uint64_t before = return_address(search, &trial->fit, stray->before);
         if (fit_caller(search->placer, ref, return_address(search, &trial->fit, stray->number)) !=
                 FIT_NO_EVIDENCE &&
@@ -109,7 +109,7 @@ static bool is_table(const struct search *search, const struct load_fit *fit)
     const struct module_ref *ref = search->query->ref;
     size_t starts = 0;
     for (size_t i = fit->first; i < fit->end && module_prepare(ref->module); i++) {
-        const uint64_t address = search->query->suspects[i].number - fit->bias;
+        const uint64_t address = search->query->pcs[i].number - fit->bias;
         starts += fit_symbol_starting_at(search->placer, ref, address) != nullptr;
     }
     return starts > 1;
@@ -117,7 +117,7 @@ static bool is_table(const struct search *search, const struct load_fit *fit)
 
 static bool lands(const struct load_query *query, const struct load_fit *fit, size_t index)
 {
-    return ref_holds(query->ref, query->suspects[index].number - fit->bias);
+    return ref_holds(query->ref, query->pcs[index].number - fit->bias);
 }
 
 static size_t first_to_land(const struct load_query *query, uint64_t bias)
@@ -128,7 +128,7 @@ static size_t first_to_land(const struct load_query *query, uint64_t bias)
     return index;
 }
 
-/* Goes out from the suspect at the fit's `first`, so that most wrong loads are soon done with. */
+/* Goes out from the pc at the fit's `first`, so that most wrong loads are soon done with. */
 static bool passes(const struct search *search, struct trial *trial)
 {
     const struct load_query *query = search->query;
@@ -163,14 +163,14 @@ static size_t try_load(const struct search *search, struct load_fit fit, load_fi
     return trial.chance < SURE_CHANCE ? trial.fit.end : 0;
 }
 
-/* Whether enough suspects are near number INDEX for any fit to be unlikely enough. */
+/* Whether enough pcs are near number INDEX for any fit to be unlikely enough. */
 static bool has_company(const struct search *search, size_t index)
 {
     const struct load_query *query = search->query;
     const uint64_t extent = query->ref->high - query->ref->low;
     double chance = search->tries * search->pass_rate;
     for (size_t i = index + 1; i < query->count && chance > query->max_chance &&
-                               query->suspects[i].number - query->suspects[index].number <= extent;
+                               query->pcs[i].number - query->pcs[index].number <= extent;
          i++)
         chance *= search->pass_rate;
     return chance <= query->max_chance;
@@ -184,8 +184,8 @@ static void try_pages(const struct search *search, size_t steps, load_fit_vector
     const struct call_map *map = search->map;
     for (size_t index = 0, next; index < query->count; index = next) {
         next = index + 1;
-        const uint64_t number = query->suspects[index].number;
-        const bool is_tried = !query->suspects[index].is_exact && has_company(search, index);
+        const uint64_t number = query->pcs[index].number;
+        const bool is_tried = !query->pcs[index].is_exact && has_company(search, index);
         for (size_t step = 0; is_tried && step < steps; step++) {
             const uint64_t address = instruction_address(query->ref, number + step);
             const uint64_t *column = column_at(search, address);
@@ -193,7 +193,7 @@ static void try_pages(const struct search *search, size_t steps, load_fit_vector
                 for (uint64_t bits = column[word]; bits; bits &= bits - 1) {
                     const uint64_t page = 64 * word + (uint64_t)__builtin_ctzll(bits);
                     const uint64_t bias =
-                        address - address % CODE_PAGE - map->start - page * CODE_PAGE;
+                        address - address % SMALLEST_PAGE - map->start - page * SMALLEST_PAGE;
                     const size_t sure_end =
                         bias <= number
                             ? try_load(search, (struct load_fit){bias, step, index, index}, fits,
@@ -213,7 +213,7 @@ static void try_blindly(const struct load_query *query, uint64_t bias, size_t le
     struct load_fit fit = {bias, .first = first_to_land(query, bias)};
     for (fit.end = fit.first; fit.end < query->count && lands(query, &fit, fit.end); fit.end++)
         if (!layout_has_code_at(module_layout(query->ref->module),
-                                query->suspects[fit.end].number - bias))
+                                query->pcs[fit.end].number - bias))
             return;
     if (fit.end - fit.first >= (query->are_all_in ? MAX(least, query->count) : least))
         VECTOR_PUSH(arena, fits, fit);
@@ -228,8 +228,8 @@ static void try_entry(const struct search *search, load_fit_vector *fits, struct
                                      : nullptr;
     const uint64_t longest = fit_longest_step_back(query->ref);
     for (size_t i = 0; start && start->size && i < query->count; i++) {
-        const uint64_t end = start->address + start->size, number = query->suspects[i].number;
-        const uint64_t short_by = (end - number) % CODE_PAGE;
+        const uint64_t end = start->address + start->size, number = query->pcs[i].number;
+        const uint64_t short_by = (end - number) % SMALLEST_PAGE;
         if (short_by <= longest && fits->count < 2)
             try_blindly(query, number + short_by - end, MIN_COMPANY + 1, fits, arena);
     }
@@ -239,7 +239,7 @@ load_fit_vector load_address_find(struct placer *placer, const struct load_query
                                   struct arena *arena)
 {
     const struct module_ref *ref = query->ref;
-    const size_t steps = query->suspects[0].is_return ? 1 : 2;
+    const size_t steps = query->pcs[0].is_return ? 1 : 2;
     struct search search = {placer, query, module_call_map(ref->binary),
                             .tries = (double)(steps * howmany(query->count, NUMBERS_PER_TRY)),
                             .entry = module_facts(ref->binary)->entry};

@@ -14,7 +14,7 @@
 #include "space/placer.h"
 
 /* The frames of a trace that have one number. */
-struct suspect {
+struct distinct_pc {
     uint64_t number;
     uint64_t before; /* The number of the frame before; zero if there is none. */
     bool is_exact;   /* The text says that it is no return address. */
@@ -23,7 +23,7 @@ struct suspect {
 
 struct load_query {
     const struct module_ref *ref;
-    const struct suspect *suspects; /* In order of number. */
+    const struct distinct_pc *pcs; /* In order of number. */
     size_t count;
     bool has_bias;
     uint64_t bias;   /* If it has one, no other is tried. */
@@ -35,7 +35,7 @@ struct load_query {
 struct load_fit {
     uint64_t bias;     /* What to take off a number. */
     bool is_less_one;  /* The producer has moved the return addresses back. */
-    size_t first, end; /* The suspects that land in the module. */
+    size_t first, end; /* The pcs that land in the module. */
 };
 
 typedef VECTOR(struct load_fit) load_fit_vector;

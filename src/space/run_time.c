@@ -40,50 +40,51 @@ struct inquiry {
 };
 
 /* Some frames, by number. Each pair is a number and the index of a frame. */
-struct party {
+struct frame_set {
     struct pair *members;
     size_t count;
-    struct suspect *suspects;
-    size_t *starts; /* For each suspect, its first member; and then the count. */
-    size_t suspect_count;
+    struct distinct_pc *pcs;
+    size_t *starts; /* For each pc, its first member; and then the count. */
+    size_t pc_count;
     bool has_bare;
 };
 
-static struct party party_of(const struct inquiry *inquiry, struct pair *members, size_t count)
+static struct frame_set frame_set_of(const struct inquiry *inquiry, struct pair *members,
+                                     size_t count)
 {
     for (size_t i = 0; i < count; i++)
         members[i].key = inquiry->frames[members[i].value].number;
     sort_pairs(members, count, inquiry->scratch);
-    struct party party = {members,
-                          count,
-                          ARENA_ARRAY(inquiry->scratch, struct suspect, count),
-                          ARENA_ARRAY(inquiry->scratch, size_t, count + 1),
-                          0,
-                          false};
+    struct frame_set set = {members,
+                            count,
+                            ARENA_ARRAY(inquiry->scratch, struct distinct_pc, count),
+                            ARENA_ARRAY(inquiry->scratch, size_t, count + 1),
+                            0,
+                            false};
     for (size_t i = 0; i < count; i++) {
         const struct raw_frame *frame = &inquiry->frames[members[i].value];
         if (i == 0 || members[i].key != members[i - 1].key) {
             const bool is_first = members[i].value == 0;
-            party.starts[party.suspect_count] = i;
-            party.suspects[party.suspect_count++] =
-                (struct suspect){frame->number, is_first ? 0 : frame[-1].number,
-                                 .is_return = frame->is_return == RETURN_YES};
+            set.starts[set.pc_count] = i;
+            set.pcs[set.pc_count++] =
+                (struct distinct_pc){frame->number, is_first ? 0 : frame[-1].number,
+                                     .is_return = frame->is_return == RETURN_YES};
         }
-        party.has_bare |= frame->is_bare;
-        party.suspects[party.suspect_count - 1].is_exact |= frame->is_return == RETURN_NO;
+        set.has_bare |= frame->is_bare;
+        set.pcs[set.pc_count - 1].is_exact |= frame->is_return == RETURN_NO;
     }
-    party.starts[party.suspect_count] = count;
-    return party;
+    set.starts[set.pc_count] = count;
+    return set;
 }
 
 /* The first candidate to fit has a frame, unless it fits in two ways, or a rival does too. */
-static bool record(const struct inquiry *inquiry, const struct party *party,
+static bool record(const struct inquiry *inquiry, const struct frame_set *set,
                    const struct module_ref *ref, load_fit_vector fits)
 {
     for (const struct load_fit *fit = fits.items; fits.count && fit < fits.items + fits.count;
          fit++) {
-        for (size_t i = party->starts[fit->first]; i < party->starts[fit->end]; i++) {
-            struct finding *finding = &inquiry->findings[party->members[i].value];
+        for (size_t i = set->starts[fit->first]; i < set->starts[fit->end]; i++) {
+            struct finding *finding = &inquiry->findings[set->members[i].value];
             if (finding->ref)
                 finding->is_ambiguous |= finding->ref == ref || ref->standing == RIVAL;
             else
@@ -93,9 +94,9 @@ static bool record(const struct inquiry *inquiry, const struct party *party,
     return fits.count > 0;
 }
 
-/* Returns whether any of the PARTY fit REF. It IS_NAMED if more than the options say that they are
+/* Returns whether any of the SET fit REF. It IS_NAMED if more than the options say that they are
  * that module's. */
-static bool try_module(const struct inquiry *inquiry, const struct party *party,
+static bool try_module(const struct inquiry *inquiry, const struct frame_set *set,
                        const struct module_ref *ref, struct lead lead, bool is_named)
 {
     if (ref->is_relocatable || !module_is_sound(ref->binary))
@@ -103,41 +104,40 @@ static bool try_module(const struct inquiry *inquiry, const struct party *party,
     const bool can_move = module_facts(ref->module)->type != ET_EXEC;
     const bool is_located = lead.has_bias || lead.has_base;
     struct load_query query = {ref,
-                               party->suspects,
-                               party->suspect_count,
+                               set->pcs,
+                               set->pc_count,
                                .has_bias = true,
                                .bias = lead.value - (lead.has_base ? ref->low : 0),
                                .are_all_in = lead.claim && !is_located,
-                               .is_evident = is_located ? inquiry->is_evident || !party->has_bare
+                               .is_evident = is_located ? inquiry->is_evident || !set->has_bare
                                                         : inquiry->is_evident && !can_move,
                                .max_chance =
                                    (is_named ? MAX_NAMED_CHANCE : MAX_CHANCE) / inquiry->caution};
     if (is_named && query.is_evident)
         query.max_chance = INFINITY;
-    if (record(inquiry, party, ref, load_address_find(inquiry->placer, &query, inquiry->scratch)))
+    if (record(inquiry, set, ref, load_address_find(inquiry->placer, &query, inquiry->scratch)))
         return true;
     query.has_bias = false;
     query.is_evident = inquiry->is_evident;
     return can_move && !is_located &&
-           record(inquiry, party, ref,
-                  load_address_find(inquiry->placer, &query, inquiry->scratch));
+           record(inquiry, set, ref, load_address_find(inquiry->placer, &query, inquiry->scratch));
 }
 
-static void follow(const struct inquiry *inquiry, const struct party *party, struct lead lead)
+static void follow(const struct inquiry *inquiry, const struct frame_set *set, struct lead lead)
 {
     struct chooser *chooser = &inquiry->placer->chooser;
     const struct module_ref *ref = nullptr;
     if (lead.ref) {
-        try_module(inquiry, party, lead.ref, lead, true);
+        try_module(inquiry, set, lead.ref, lead, true);
     } else if (lead.claim) {
         for (size_t rank = 0; (ref = choose(chooser, lead.claim, rank))->module; rank++)
-            if (try_module(inquiry, party, ref, lead, ref->standing != STRANGER) &&
+            if (try_module(inquiry, set, ref, lead, ref->standing != STRANGER) &&
                 ref->standing != RIVAL)
                 break;
     } else {
         for (size_t rank = 0;
              chooser->programs.count && (ref = choose(chooser, &any_program, rank))->module; rank++)
-            try_module(inquiry, party, ref, lead, false);
+            try_module(inquiry, set, ref, lead, false);
     }
 }
 
@@ -228,8 +228,8 @@ static void follow_leads(const struct inquiry *inquiry)
         while (end < count && members[end].key == members[first].key)
             end++;
         const struct lead lead = inquiry->findings[members[first].value].lead;
-        const struct party party = party_of(inquiry, members + first, end - first);
-        follow(inquiry, &party, lead);
+        const struct frame_set set = frame_set_of(inquiry, members + first, end - first);
+        follow(inquiry, &set, lead);
     }
 }
 

@@ -215,9 +215,8 @@ static const char *signal_of(const struct unwinding *unwinding)
              notes && (at = gelf_getnote(notes, at, &note, &name, &body));) {
             if (note.n_type != NT_PRSTATUS)
                 continue;
-            const uint8_t *start = (const uint8_t *)notes->d_buf + body;
-            struct cursor cursor = {start, start + note.n_descsz,
-                                    elf_getident(core, nullptr)[EI_DATA] == ELFDATA2MSB, false};
+            struct cursor cursor = cursor_of((const char *)notes->d_buf + body, note.n_descsz,
+                                             elf_is_big_endian(core));
             cursor_skip(&cursor, SIGNAL_OFFSET);
             const int number = cursor_u16(&cursor);
             return number == 0 || number == SIGSTOP ? nullptr

@@ -2,171 +2,10 @@
 
 #include "find/advice.h"
 #include "space/convert.h"
-#include "space/fit.h"
 #include "space/names.h"
+#include "space/trace_fit.h"
 
-enum {
-    LOWEST_PROGRAM = 0x8000,
-    /* So many calls show that a stray last frame is one that the unwinder made up. */
-    CALLS_TO_EXCUSE = 2,
-};
-
-static constexpr size_t NO_FRAME = SIZE_MAX;
-
-struct step {
-    struct fitting fitting;
-    size_t next; /* In its group. */
-    bool is_fitted;
-};
-
-/* The frames with one claim. */
-struct claim_group {
-    struct text name;
-    const struct module_claim *claim;
-    size_t first, last;
-};
-
-struct trace {
-    struct placer *placer;
-    const struct raw_frame *frames;
-    struct step *steps;
-    size_t count;
-    bool is_over;
-    bool has_lost_bare; /* It is a trace of bare addresses, and none has been found a module. */
-};
-
-/* How a group fits one candidate. */
-struct score {
-    size_t placed, calls, symbols;
-    const struct raw_frame *misfit; /* One that refutes it. */
-    bool is_symbol_misfit;
-};
-
-/* The frame before number INDEX, leaving out those that repeat one; or NO_FRAME. */
-static size_t before(const struct trace *trace, size_t index)
-{
-    while (index > 0 && trace->frames[index - 1].is_restatement)
-        index--;
-    return index - 1;
-}
-
-/* Whether frame INDEX is a signal trampoline. Its own module may be absent, or another build, and
- * then only its company can tell: it is a lone frame of the C library, between two others. */
-static enum interruption ends_handler(const struct trace *trace, size_t index)
-{
-    const struct raw_frame *frame = &trace->frames[index];
-    const struct step *step = &trace->steps[index];
-    const struct placement *placement = &step->fitting.placement;
-    if (name_is_trampoline(frame->name) || (step->is_fitted && step->fitting.is_trampoline))
-        return INTERRUPTED;
-    if (frame->is_return == RETURN_NO || (step->is_fitted && placement->outcome == PLACED &&
-                                          ref_holds(placement->ref, placement->address)))
-        return NOT_INTERRUPTED;
-    if (frame->module.name.size == 0)
-        return MAYBE_INTERRUPTED;
-    const size_t handler = before(trace, index);
-    if (frame->name.size || !claim_may_have_trampoline(&frame->module) ||
-        (handler != NO_FRAME && claims_share_name(&trace->frames[handler].module, &frame->module)))
-        return NOT_INTERRUPTED;
-    /* A trampoline is a function, and so is aligned, as a return address seldom is. */
-    const bool is_aligned = (frame->number + (frame->is_return == RETURN_LESS_ONE)) % 16 == 0;
-    return is_aligned || frame->module.kind == MODULE_FILELESS ? INTERRUPTED : MAYBE_INTERRUPTED;
-}
-
-/* Fits frame INDEX, which comes to LOCATED. */
-static void fit_step(struct trace *trace, size_t index, struct placement located,
-                     enum frame_return meaning)
-{
-    const struct raw_frame *frame = &trace->frames[index];
-    struct step *step = &trace->steps[index];
-    const size_t last = before(trace, index);
-    const struct raw_frame *earlier = last == NO_FRAME ? nullptr : &trace->frames[last];
-    step->is_fitted = true;
-
-    /* Recursion repeats a frame, and so does eu-stack for each inlined call: no new evidence. */
-    if (earlier && trace->steps[last].is_fitted && earlier->number == frame->number &&
-        earlier->kind == frame->kind && frame->kind != NUMBER_SYMBOL_OFFSET &&
-        meaning == RETURN_UNLESS_INTERRUPTED &&
-        trace->steps[last].fitting.placement.ref == located.ref) {
-        step->fitting = trace->steps[last].fitting;
-        step->fitting.fit = FIT_NO_EVIDENCE;
-        return;
-    }
-    enum interruption interruption =
-        earlier ? ends_handler(trace, last) : trace->placer->interruption_at_cut;
-    /* With no code to go by, it is left to the alignment of what may be a trampoline. */
-    if (earlier && interruption == MAYBE_INTERRUPTED && frame->module.pinned &&
-        earlier->number % 16 == 0 && !module_call_map(located.ref->binary))
-        interruption = INTERRUPTED;
-    if (earlier && interruption == NOT_INTERRUPTED && fit_returns_to_start(frame, located))
-        meaning = RETURN_YES;
-    step->fitting = fit_frame(trace->placer, frame, located, meaning, interruption);
-}
-
-static uint64_t back_of(const struct raw_frame *frame)
-{
-    return frame->is_return == RETURN_YES || frame->is_return == RETURN_UNLESS_INTERRUPTED;
-}
-
-static struct placement locate(const struct trace *trace, const struct module_ref *ref,
-                               const struct raw_frame *frame)
-{
-    struct placement located = convert_in_module(trace->placer, ref, frame, back_of(frame));
-    /* Chromium writes as the sanitizers do, but counts from the start even of a fixed program. */
-    if (ref_module(ref) && frame->kind == NUMBER_ADDRESS && frame->module.name.size &&
-        frame->number < ref->low && module_facts(ref->module)->type == ET_EXEC)
-        located.address += ref->low;
-    /* A bare number may be any module's; and of a file that can move, nothing says where to. */
-    const bool is_bare = frame->module.name.size == 0 && frame->kind != NUMBER_SYMBOL_OFFSET;
-    if (ref_module(ref) &&
-        ((is_bare && !ref_holds(ref, located.address)) ||
-         (frame->kind == NUMBER_RUN_TIME && module_facts(ref->module)->type != ET_EXEC)))
-        located.outcome = frame->kind == NUMBER_RUN_TIME ? NOT_A_FRAME : UNPLACED;
-    return located;
-}
-
-/* Fits GROUP to the candidate REF, with GUESS as the meaning of frames that do not say. */
-static struct score fit_group(struct trace *trace, const struct claim_group *group,
-                              const struct module_ref *ref, enum frame_return guess)
-{
-    struct score score = {};
-    for (size_t i = group->first; i != NO_FRAME; i = trace->steps[i].next) {
-        const struct raw_frame *frame = &trace->frames[i];
-        fit_step(trace, i, locate(trace, ref, frame),
-                 frame->is_return == RETURN_UNKNOWN ? guess : frame->is_return);
-        struct fitting *fitting = &trace->steps[i].fitting;
-        score.placed += fitting->placement.outcome == PLACED;
-        score.calls += fitting->fit == FIT_CALL;
-        score.symbols += fitting->fit == FIT_SYMBOL;
-        if (fitting->fit < MISFIT_CALL)
-            continue;
-        /* Without debug information the root of a coroutine is not to be known either. */
-        const bool is_stray = fitting->fit == MISFIT_CALL && i + 1 == trace->count &&
-                              !frame->is_outermost &&
-                              (score.calls + score.symbols >= CALLS_TO_EXCUSE ||
-                               module_source_size(ref->module) == 0);
-        if (is_stray && group->claim->build_id.size == 0) {
-            fitting->placement = (struct placement){ref, NO_ADDRESS, .outcome = UNPLACED};
-        } else if (!score.misfit) {
-            score.misfit = frame;
-            score.is_symbol_misfit = fitting->fit == MISFIT_SYMBOL;
-        }
-    }
-    return score;
-}
-
-/* seastar takes one off each address, and printf does not. The text is the same; the code
- * is not. */
-static struct score fit_either_way(struct trace *trace, const struct claim_group *group,
-                                   const struct module_ref *ref)
-{
-    const struct score adjusted = fit_group(trace, group, ref, RETURN_LESS_ONE);
-    if (trace->frames[group->first].is_return != RETURN_UNKNOWN ||
-        (adjusted.calls && !adjusted.misfit))
-        return adjusted;
-    const struct score plain = fit_group(trace, group, ref, RETURN_UNLESS_INTERRUPTED);
-    return plain.calls > adjusted.calls ? plain : fit_group(trace, group, ref, RETURN_LESS_ONE);
-}
+enum { LOWEST_PROGRAM = 0x8000 };
 
 /* What the part of the trace before a cut showed of CLAIM; null if there was none. */
 static struct load *evidence_for(const struct trace *trace, const struct module_claim *claim)
@@ -233,11 +72,11 @@ static bool is_outvoted(struct trace *trace, const struct claim_group *group, si
         ref->standing == STRANGER || !module_prepare(ref->module))
         return false;
     while ((other = choose(&trace->placer->chooser, group->claim, ++rank))->module) {
-        const struct score score = fit_either_way(trace, group, other);
+        const struct score score = trace_fit_group(trace, group, other);
         if (!score.misfit && score.calls >= CALLS_TO_PROVE && differs(trace, group, ref, other))
             return true;
     }
-    fit_either_way(trace, group, ref);
+    trace_fit_group(trace, group, ref);
     return false;
 }
 
@@ -246,7 +85,7 @@ static bool is_rivalled(struct trace *trace, const struct claim_group *group, si
 {
     const struct module_ref *ref = nullptr;
     while ((ref = choose(&trace->placer->chooser, group->claim, ++rank))->standing == RIVAL) {
-        const struct score score = fit_either_way(trace, group, ref);
+        const struct score score = trace_fit_group(trace, group, ref);
         if (is_accepted(ref, &score, nullptr))
             return true;
     }
@@ -263,14 +102,14 @@ static void judge_group(struct trace *trace, const struct claim_group *group)
         const struct file_stamp *stamp = &module_facts(ref->module)->stamp;
         if (earlier && load_has_refuted(earlier, stamp))
             continue;
-        const struct score score = fit_either_way(trace, group, ref);
+        const struct score score = trace_fit_group(trace, group, ref);
         if (group->claim->build_id.size)
             return;
         const bool fits = is_accepted(ref, &score, earlier) && !is_outvoted(trace, group, rank);
         const bool is_ambiguous = fits && ref->standing == RIVAL && is_rivalled(trace, group, rank);
         if (fits && !is_ambiguous) {
             if (ref->standing == RIVAL)
-                fit_either_way(trace, group, ref);
+                trace_fit_group(trace, group, ref);
             if (earlier)
                 earlier->evidence.candidate = *stamp;
             return;
@@ -323,16 +162,16 @@ static bool fit_settled(struct trace *trace, size_t index)
     if (frame->kind == NUMBER_NONE)
         located.outcome = UNPLACED;
     else if (frame->module.pinned)
-        located = convert_in_module(placer, frame->module.pinned, frame, back_of(frame));
+        located = convert_in_module(placer, frame->module.pinned, frame, frame_step_back(frame));
     else if (frame->is_bare || (trace->has_lost_bare && frame->kind == NUMBER_RUN_TIME))
         located.outcome = NOT_A_FRAME;
     else if (frame->kind == NUMBER_MAPPED)
-        located = convert_in_mapping(placer, frame, back_of(frame));
+        located = convert_in_mapping(placer, frame, frame_step_back(frame));
     else if (frame->kind == NUMBER_RUN_TIME && named && !space_only_module(named))
-        located = convert_in_space(placer, named, frame, back_of(frame));
+        located = convert_in_space(placer, named, frame, frame_step_back(frame));
     else if (frame->kind != NUMBER_RUN_TIME || is_plausible(&placer->chooser, frame))
         return false;
-    fit_step(trace, index, located, frame->is_return);
+    trace_fit_frame(trace, index, located, frame->is_return);
     return true;
 }
 
@@ -385,9 +224,9 @@ static bool has_lost_bare(const struct raw_frame *frames, size_t count)
 
 static bool is_interrupted(const struct trace *trace, size_t index)
 {
-    const size_t last = before(trace, index);
+    const size_t last = trace_frame_before(trace, index);
     return last != NO_FRAME &&
-           (trace->steps[index].fitting.is_exact || ends_handler(trace, last) == INTERRUPTED);
+           (trace->steps[index].fitting.is_exact || trace_ends_handler(trace, last) == INTERRUPTED);
 }
 
 /* In what has proved to be a trace, a number that is in no known module is a frame all the same. */
@@ -440,9 +279,9 @@ void trace_place(struct placer *placer, const struct raw_frame *frames, size_t c
             judge_restatement(&trace, i);
     conclude(&trace, state.is_evident, placements);
 
-    const size_t last = before(&trace, count);
+    const size_t last = trace_frame_before(&trace, count);
     if (is_over)
         mappings_clear(&placer->trace_evidence);
     if (is_over || last != NO_FRAME)
-        placer->interruption_at_cut = is_over ? NOT_INTERRUPTED : ends_handler(&trace, last);
+        placer->interruption_at_cut = is_over ? NOT_INTERRUPTED : trace_ends_handler(&trace, last);
 }

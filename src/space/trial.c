@@ -127,8 +127,8 @@ static struct address_set by_symbol(const struct trial *trial, const struct symb
         if (likely && address == *likely)
             return (struct address_set){{address}, 1};
         add_address(&set, address);
-        if (!frame->has_symbol_offset && symbol->size - offset > IN_PAGE + 1)
-            add_address(&set, address + IN_PAGE + 1);
+        if (!frame->has_symbol_offset && symbol->size - offset > SMALLEST_PAGE)
+            add_address(&set, address + SMALLEST_PAGE);
     }
     return set;
 }

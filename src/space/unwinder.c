@@ -28,8 +28,8 @@ struct unwinder *unwinder_create(struct module_set *set, uint32_t word_size)
     if (!set->core)
         return unwinder;
     size_t size = 0;
-    const uint8_t *bytes = (const uint8_t *)elf_rawfile(set->core, &size);
-    unwinder->core = (struct cursor){bytes, bytes + size, bytes[EI_DATA] == ELFDATA2MSB, false};
+    const char *bytes = elf_rawfile(set->core, &size);
+    unwinder->core = cursor_of(bytes, size, elf_is_big_endian(set->core));
     range_vector ranges = {};
     GElf_Phdr segment;
     for (int i = 0; gelf_getphdr(set->core, i, &segment); i++)

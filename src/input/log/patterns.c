@@ -188,7 +188,7 @@ const struct crash_format crash_formats[] = {
     {"zephyr", "<err> os: Faulting instruction address (r15/pc): 0x0000118a",
      "Faulting instruction address \\(r15/pc\\): " PC, STOPPED_AT},
 
-{"maps", "55da402b1000-55da402b2000 r-xp 00001000 08:01 1234   /usr/bin/app",
+    {"maps", "55da402b1000-55da402b2000 r-xp 00001000 08:01 1234   /usr/bin/app",
      "\\b" HEX("base") "-" HEX("pc") " r-xp " HEX("number") " \\w++:\\w++ \\d++ (?<module>/(?:\\s*+\\S++)*+)",
      .meaning = TELLS_MAPPING},
 };

@@ -94,18 +94,14 @@ static struct call_node node_at(const struct path *first, const struct path *end
 call_tree call_tree_of(const struct profile *profile, bool by_line, struct arena *arena)
 {
     struct path *paths = ARENA_ARRAY(arena, struct path, profile->sums.count), *end = paths;
-    number_vector frames = {};
-    for (size_t i = 0; i < profile->sums.count; i++) {
-        const struct profile_stack *stack = profile_chosen_stack(profile, i);
-        if (!stack)
-            continue;
-        frames.count = 0;
-        VECTOR_PUSH(arena, &frames, 0);
-        if (stack->command)
-            VECTOR_PUSH(arena, &frames, stack->command);
-        profile_list_frames(profile, stack, &frames, arena);
-        *end++ = (struct path){VECTOR_COPY(arena, &frames), (uint32_t)frames.count, 0,
-                               profile->sums.items[i].weight};
+    for (struct stack_walk walk = {profile, .arena = arena}; profile_next_stack(&walk);) {
+        /* The root has no frame, and the command may have one. */
+        const uint32_t above = 1 + (walk.command != 0), depth = above + (uint32_t)walk.frames.count;
+        uint32_t *frames = ARENA_ZEROS(arena, uint32_t, depth);
+        frames[above - 1] = walk.command;
+        for (size_t i = 0; i < walk.frames.count; i++)
+            frames[above + i] = walk.frames.items[i];
+        *end++ = (struct path){frames, depth, 0, walk.weight};
     }
 
     uint32_t *ranks = rank_frames((struct ranking){profile, by_line}, arena);

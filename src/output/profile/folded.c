@@ -21,17 +21,16 @@ static void escape(struct buffer *out, struct text text)
     replace(out, start, ';', ':');
 }
 
-static void fold(const struct printer *printer, const struct profile *profile,
-                 const struct profile_stack *stack, const number_vector *frames)
+static void fold(const struct printer *printer, const struct stack_walk *walk)
 {
     struct buffer *out = printer->out;
     out->count = 0;
-    print_profile_frame(printer, profile, stack->command);
+    print_profile_frame(printer, walk->profile, walk->command);
     replace(out, 0, ' ', '_');
-    for (size_t i = 0; i < frames->count; i++) {
+    for (size_t i = 0; i < walk->frames.count; i++) {
         if (out->count)
             buffer_add_char(out, ';');
-        print_profile_frame(printer, profile, frames->items[i]);
+        print_profile_frame(printer, walk->profile, walk->frames.items[i]);
     }
 }
 
@@ -47,16 +46,10 @@ static void print_profile(struct printer *printer, const struct profile *profile
     ARENA_SCOPE(scratch);
     struct folded_stack *folded = ARENA_ARRAY(scratch, struct folded_stack, profile->sums.count);
     size_t count = 0;
-    number_vector frames = {};
-    for (size_t i = 0; i < profile->sums.count; i++) {
-        const struct profile_stack *stack = profile_chosen_stack(profile, i);
-        if (!stack)
-            continue;
-        frames.count = 0;
-        profile_list_frames(profile, stack, &frames, scratch);
-        fold(printer, profile, stack, &frames);
-        folded[count++] = (struct folded_stack){arena_text(scratch, buffer_text(out)).data,
-                                                profile->sums.items[i].weight};
+    for (struct stack_walk walk = {profile, .arena = scratch}; profile_next_stack(&walk);) {
+        fold(printer, &walk);
+        folded[count++] =
+            (struct folded_stack){arena_text(scratch, buffer_text(out)).data, walk.weight};
     }
     out->count = 0;
 

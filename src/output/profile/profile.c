@@ -24,6 +24,16 @@ static uint32_t find_event(const struct profile *profile, struct text given)
     return count == 1 ? found : 0;
 }
 
+/* Stack number NUMBER; or null if it is of an event that has not been chosen. Adding up different
+ * events would mean nothing. */
+static const struct profile_stack *chosen_stack(const struct profile *profile, size_t number)
+{
+    const struct profile_stack *stack = interned(&profile->stacks, number);
+    /* Text that has been cut may have lost a header, or the end of one. */
+    const bool must_be_of_it = stack->event == 0 && stack->depth && profile->events.keys.count == 2;
+    return stack->event == profile->event || must_be_of_it ? stack : nullptr;
+}
+
 bool profile_finish(struct profile *profile, const struct printer *printer, bool holds_all)
 {
     const char *wanted = printer->style->event;
@@ -48,7 +58,7 @@ bool profile_finish(struct profile *profile, const struct printer *printer, bool
                         TEXT_ARGUMENTS(buffer_text(&others)));
 
     for (size_t i = 0; i < profile->sums.count; i++) {
-        if (profile_chosen_stack(profile, i)) {
+        if (chosen_stack(profile, i)) {
             profile->total.weight += profile->sums.items[i].weight;
             profile->total.count += profile->sums.items[i].count;
         }
@@ -58,15 +68,24 @@ bool profile_finish(struct profile *profile, const struct printer *printer, bool
     return profile->total.count || !printer->messages->has_failed;
 }
 
-void profile_list_frames(const struct profile *profile, const struct profile_stack *stack,
-                         number_vector *frames, struct arena *arena)
+bool profile_next_stack(struct stack_walk *walk)
 {
+    const struct profile *profile = walk->profile;
+    const struct profile_stack *stack = nullptr;
+    while (!stack && walk->next < profile->sums.count)
+        stack = chosen_stack(profile, walk->next++);
+    if (!stack)
+        return false;
+    walk->weight = profile->sums.items[walk->next - 1].weight;
+    walk->command = stack->command;
+    walk->frames.count = 0;
     for (size_t i = stack->depth; i-- > 0;) {
         const struct profile_location *location =
             interned(&profile->locations, stack->locations[i]);
         for (size_t j = location->depth; j-- > 0;)
-            VECTOR_PUSH(arena, frames, location->frames[j]);
+            VECTOR_PUSH(walk->arena, &walk->frames, location->frames[j]);
     }
+    return true;
 }
 
 void print_profile_frame(const struct printer *printer, const struct profile *profile,

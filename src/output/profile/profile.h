@@ -102,22 +102,20 @@ static inline const struct profile_function *profile_function_of(const struct pr
     return interned(&profile->functions, profile_frame(profile, frame)->function);
 }
 
-/* Stack number NUMBER; or null if it is of an event that has not been chosen. Adding up different
- * events would mean nothing. */
-static inline const struct profile_stack *profile_chosen_stack(const struct profile *profile,
-                                                               size_t number)
-{
-    const struct profile_stack *stack = interned(&profile->stacks, number);
-    /* Text that has been cut may have lost a header, or the end of one. */
-    const bool must_be_of_it = stack->event == 0 && stack->depth && profile->events.keys.count == 2;
-    return stack->event == profile->event || must_be_of_it ? stack : nullptr;
-}
-
 typedef VECTOR(uint32_t) number_vector;
 
-/* Adds to FRAMES those of STACK, the root first. */
-void profile_list_frames(const struct profile *profile, const struct profile_stack *stack,
-                         number_vector *frames, struct arena *arena);
+/* A walk through the stacks of the chosen event. It starts with only its first two members. */
+struct stack_walk {
+    const struct profile *profile;
+    struct arena *arena;
+    size_t next;
+    uint64_t weight;
+    uint32_t command;
+    number_vector frames; /* The root first. */
+};
+
+/* Returns false after the last. */
+bool profile_next_stack(struct stack_walk *walk);
 
 /* The name of a FRAME; and with --source-lines, its line. */
 void print_profile_frame(const struct printer *printer, const struct profile *profile,

@@ -122,7 +122,8 @@ static uint32_t intern_location(struct summing *summing, const struct stack_fram
         .module = is_in_module ? intern_text(summing, text_basename(path)) : 0, site->kind};
 
     struct buffer *record = &summing->location;
-    record->count = sizeof head;
+    record->count = 0;
+    buffer_extend(record, sizeof head);
     struct level level = level_first(&answer);
     do {
         print_level_name(printer, site, &answer, &level);
@@ -241,7 +242,6 @@ void profile_add(struct profile *profile, struct printer *printer)
                               ARENA_ZEROS(&arena, uint32_t, stacks->sites.count),
                               {.arena = &arena},
                               .stack = {.arena = &arena}};
-    buffer_extend(&summing.location, sizeof(struct profile_location));
     printer->out->count = 0;
     for (size_t i = 0; i < stacks->all.count; i++)
         if (stacks->all.items[i].weight)

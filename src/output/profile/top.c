@@ -9,8 +9,8 @@ enum { SHARE_WIDTH = 7, GAP = 2, MAX_PLACE_WIDTH = 48 };
 
 struct row {
     uint64_t self, total;
-    uint32_t frame;      /* That stands for it: the one with the most weight of its own. */
-    uint32_t last_stack; /* Plus one. A recursion counts once. */
+    uint32_t frame;    /* That stands for it: the one with the most weight of its own. */
+    size_t last_stack; /* Plus one. A recursion counts once. */
     struct text place, name;
 };
 
@@ -41,22 +41,16 @@ static struct rows sum_rows(const struct profile *profile, struct arena *arena)
     struct rows rows;
     const uint32_t *numbers = assign_rows(profile, &rows, arena);
     uint64_t *own_weights = ARENA_ZEROS(arena, uint64_t, profile->frames.keys.count);
-    number_vector frames = {};
-    for (uint32_t i = 0; i < profile->sums.count; i++) {
-        const struct profile_stack *stack = profile_chosen_stack(profile, i);
-        if (!stack)
-            continue;
-        const uint64_t weight = profile->sums.items[i].weight;
-        frames.count = 0;
-        profile_list_frames(profile, stack, &frames, arena);
-        if (frames.count == 0)
-            VECTOR_PUSH(arena, &frames, 0);
-        for (size_t j = 0; j < frames.count; j++) {
-            struct row *row = &rows.all[numbers[frames.items[j]]];
-            row->total += row->last_stack == i + 1 ? 0 : weight;
-            row->last_stack = i + 1;
+    for (struct stack_walk walk = {profile, .arena = arena}; profile_next_stack(&walk);) {
+        const uint64_t weight = walk.weight;
+        if (walk.frames.count == 0)
+            VECTOR_PUSH(arena, &walk.frames, 0);
+        for (size_t i = 0; i < walk.frames.count; i++) {
+            struct row *row = &rows.all[numbers[walk.frames.items[i]]];
+            row->total += row->last_stack == walk.next ? 0 : weight;
+            row->last_stack = walk.next;
         }
-        const uint32_t leaf = frames.items[frames.count - 1];
+        const uint32_t leaf = walk.frames.items[walk.frames.count - 1];
         struct row *row = &rows.all[numbers[leaf]];
         row->self += weight;
         own_weights[leaf] += weight;
