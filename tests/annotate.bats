@@ -4,6 +4,7 @@ load helpers
 load crash
 
 @test "glibc backtraces: callers are return addresses, but not the frame that a signal interrupted" {
+    needs "clang and LLVM"
     for name in crash crash-{nopie,rdynamic,lld}; do
         prepare "$name"
         "$file" backtrace 2>log
@@ -27,6 +28,7 @@ load crash
 }
 
 @test "the sanitizers of gcc and clang" {
+    needs "clang and LLVM"
     for name in crash-asan-{gcc,clang}; do
         prepare "$name"
         ASAN_OPTIONS=symbolize=0 "$file" overflow 2>log || true
@@ -35,6 +37,7 @@ load crash
 }
 
 @test "a module with another build ID is refused; -e and --sysroot give the right one" {
+    needs "clang and LLVM"
     prepare crash-asan-clang
     cp "$file" app
     ASAN_OPTIONS=symbolize=0 ./app overflow 2>log || true
@@ -53,6 +56,7 @@ load crash
 }
 
 @test "eu-stack" {
+    needs gdb
     prepare
     gdb -q -batch -ex run -ex "gcore core" "$file" >/dev/null 2>&1
     same "$(eu-stack -a -m -b --core core | added -e "$file")" "$faulting $calling"
@@ -163,6 +167,7 @@ EOF
 }
 
 @test "the JVM, with Java frames among its own" {
+    needs "other languages"
     prepare
     java=$(dirname "$(dirname "$(realpath "$(command -v javac)")")")
     gcc -O2 -g -shared -fPIC -I"$java"/include{,/linux} "$tests/cases/crash.c" -xc - -o libfault.so <<<'void writer(int *);
@@ -243,6 +248,7 @@ EOF
 
 # bats test_tags=unsanitized
 @test "a long line of one word costs about as many instructions as the same text on short lines" {
+    needs valgrind
     for word in "0x1234 " "#1 0x12345678 " "module a from " "tainted 6.1 #" '"/' "ip 12 sp in " "(a [0 "; do
         for size in 2000 16000; do
             python3 -c "import sys; print(('Backtrace: ' + sys.argv[1] * ($size // len(sys.argv[1])) + ' x + 0 [0\\n') * (32000 // $size), end='')" "$word" >log

@@ -22,6 +22,7 @@ resting() {
 }
 
 @test "the crashing thread comes first with its signal, and threads with one stack come together" {
+    needs gdb
     dump abort
     run --separate-stderr -0 addrsweep -s --backtrace --core=core
     same "$(outline <<<"$output")" "Thread, signal SIGABRT $(at finish abort) $(at main finish) Thread $(at rest pause) $(at watcher) $(resting)"
@@ -36,6 +37,7 @@ resting() {
 }
 
 @test "from a stripped binary that is gone, with --symbols, a sysroot or a server" {
+    needs gdb
     for tables in -fasynchronous-unwind-tables -fno-asynchronous-unwind-tables; do
         dump abort $tables
         wanted=$(addrsweep -s --backtrace --core=core | outline)
@@ -55,6 +57,7 @@ resting() {
 }
 
 @test "a call through a null pointer has its caller, and a smashed stack says where it ends" {
+    needs gdb
     dump null
     has "$(addrsweep -s --backtrace --core=core | outline)" "Thread, signal SIGSEGV $(at finish null) $(at main finish) Thread"
     lacks "$(addrsweep --backtrace --core=core)" $'\n    ('
@@ -65,6 +68,7 @@ resting() {
 }
 
 @test "the frame that a signal interrupted keeps its line" {
+    needs gdb
     file=$(case_file crash)
     gdb -q -batch -ex 'handle SIGSEGV nostop pass' -ex 'break _exit' -ex 'run backtrace' -ex 'gcore core' "$file" >/dev/null 2>&1
     has "$(addrsweep -s --backtrace --core=core)" "poke at crash.c:$(line_of crash.c @fault):"
@@ -105,6 +109,7 @@ resting() {
 }
 
 @test "a core dump with nothing to read mentions --backtrace, which needs one" {
+    needs gdb
     dump abort
     run -0 addrsweep --core=core </dev/null
     has "$output" "use --backtrace"

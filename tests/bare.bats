@@ -13,6 +13,7 @@ crash_with() {
 }
 
 @test "glog, abseil and boost, at a fixed address or not" {
+    needs "glog, abseil and boost"
     for library in "-DGLOG -lglog" "-DABSEIL $(pkg-config --libs absl_failure_signal_handler)" "-ldl"; do
         read -ra words <<<"$library"
         g++ -O2 -fPIC -c "$tests/cases/dying.cc" "${words[0]}"
@@ -34,6 +35,7 @@ crash_with() {
 }
 
 @test "valgrind, gdb, and glibc in a static program" {
+    needs valgrind
     crash_with
     valgrind -q ./stripped 2>log || true
     has "$(added -e app <log)" "$faulting $calling"
@@ -47,6 +49,7 @@ crash_with() {
 }
 
 @test "Rust" {
+    needs "other languages"
     printf '%s\n' '#[inline(never)] fn give_up(n: usize) -> usize { if n < 9 { panic!("no") } n }' \
         'fn main() {' 'println!("{}", give_up(std::env::args().count())); }' >app.rs
     rustc -g -O app.rs && strip app -o stripped
@@ -60,6 +63,7 @@ crash_with() {
 }
 
 @test "Go's fault in C code" {
+    needs "other languages"
     printf '%s\n' 'package main' '/* volatile int *cell; void poke(void) {' '*cell = 1; } */' 'import "C"' 'func main() { C.poke() }' >app.go
     GOCACHE=$cases/go-cache go build -o app app.go && strip app -o stripped
     ./stripped 2>log || true
@@ -153,6 +157,7 @@ LAYOUTS
 }
 
 @test "a debug file alone goes by the frame at the entry point" {
+    needs "glog, abseil and boost"
     crash_with -DGLOG "$tests/cases/dying.cc" -lglog
     objcopy --only-keep-debug app only.debug
     has "$(added -e only.debug <log)" "$faulting $calling"
@@ -160,6 +165,7 @@ LAYOUTS
 }
 
 @test "firmware whose calls cannot be read goes by its fixed addresses" {
+    needs "cross compilers"
     powerpc64-linux-gnu-gcc -O2 -g -nostdlib -static -Wl,-e,one,--unresolved-symbols=ignore-all "$tests/cases/one.c" -o firmware
     pc=$(hex "$(readelf -SW firmware | sed -nE 's/.* \.text +\w+ +(\w+).*/0x\1/p') + 4")
     for line in "Backtrace:$pc:0x3ffd3970 $pc:0x3ffd39b0" "PC      : $pc  PS      : 0x00060f33" "<err> os: Faulting instruction address (r15/pc): $pc"; do
@@ -169,6 +175,7 @@ LAYOUTS
 }
 
 @test "the traces of one program hardly ever fit another, and always their own" {
+    needs time
     own=$(generated 2 gcc -O2)
     python3 "$tests/tools/traces.py" "$own" 1000 >log
     same "$(addrsweep --annotate --format=json -e "$own" <log | jq '[.addresses[] | select(.frames[0].line)] | length >= 6' | sort | uniq -c | xargs)" "1000 true"

@@ -28,6 +28,7 @@ shown() {
 
 # bats test_tags=threads
 @test "in logs, in backtraces and in top, for inlined calls too" {
+    needs gdb
     file=$(case_file crash)
     "$file" backtrace 2>log
     gdb -q -batch -ex run -ex "gcore core" "$file" >/dev/null 2>&1
@@ -69,6 +70,7 @@ shown() {
 }
 
 @test "the LLVM dialect shows source as llvm-symbolizer does" {
+    needs "clang and LLVM"
     file=$(case_file crash)
     code_addresses "$file" | sed -n '1~5p' >addresses
     for options in 1 3 "4 -p" "20 --output-style=GNU" "90 --verbose" "2 --output-style=JSON" 0; do

@@ -53,6 +53,7 @@ for line in range(90000):
 
 # bats test_tags=threads
 @test "perf's text reads alike on any number of threads" {
+    needs perf
     cp "$(case_file busy)" app
     perf --buildid-dir "$PERF_BUILDID_DIR" record -q -e cpu-clock:u -F 4000 -g -o perf.data -- ./app
     perf --buildid-dir "$PERF_BUILDID_DIR" script --no-inline --show-mmap-events >once
@@ -66,6 +67,7 @@ for line in range(90000):
 
 # bats test_tags=threads
 @test "a unit that is the whole job answers alike on any number of threads" {
+    needs time
     file=$(generated 2 gcc -O2 -flto -flto-partition=one -shared -fPIC)
     code_addresses "$file" >addresses
     (($(wc -l <addresses) > 20000))
@@ -75,6 +77,7 @@ for line in range(90000):
 
 # bats test_tags=threads
 @test "a section that threads inflate together answers as its plain twin, from either linker" {
+    needs "clang and LLVM"
     ln -s "$(command -v ld.lld-22)" bin/ld.lld
     for linker in bfd lld; do
         large_pair 20 -fuse-ld=$linker
@@ -99,6 +102,7 @@ for line in range(90000):
 
 # bats test_tags=threads
 @test "units that a conversation has put away come back, however often" {
+    needs time
     large_pair 70
     for _ in {1..10}; do cat names; done >many
     addrsweep -af -e plain <many >wanted
@@ -109,6 +113,7 @@ for line in range(90000):
 
 # bats test_tags=unsanitized
 @test "a conversation does not keep all of a large section, nor does a run on many threads" {
+    needs time
     large_pair 100
     converse --jobs=2 -f -e packed
     for name in $(<names); do
@@ -126,6 +131,7 @@ threads_started() {
 
 # bats test_tags=unsanitized
 @test "threads are started for the work that there is" {
+    needs strace
     file=$(generated 2 gcc -O2)
     (($(threads_started -e "$file" unit3_0+{0..89}) <= 2))
     code_addresses "$file" >addresses
@@ -164,7 +170,7 @@ fetches_together() {
         echo "    #0 0x7f0000001000  (/gone/lib$number.so+$at) (BuildId: ${number}aabbcc)"
     done >input
     fetches_together -s --annotate
-    printf "app 7 1.0: 1 cycles:\n\t${at#0x} f+0x0 ($PWD/lib%d.so)\n\n" {10..39} >input
+    printf "app 7 1.000000: 1 cycles:\n\t${at#0x} f+0x0 ($PWD/lib%d.so)\n\n" {10..39} >input
     fetches_together -s --perf --source-lines
 }
 

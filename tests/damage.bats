@@ -160,6 +160,7 @@ print('_Z1f1A1BIS_S_E' + ''.join(f'S0_IS{d}_S{d}_E' for d in digits[1:]))")
 }
 
 @test "seeded mutants of every kind of file" {
+    needs "clang and LLVM"
     files=()
     for name in gcc-dwarf{4,5} clang-no-aranges compress-{zlib,zstd} dwz-single lto-gcc cxx-local-gcc rel-sections.o i386; do
         files+=("$(case_file "$name")")
@@ -187,6 +188,7 @@ print('_Z1f1A1BIS_S_E' + ''.join(f'S0_IS{d}_S{d}_E' for d in digits[1:]))")
 }
 
 @test "a binary that is replaced goes on answering; one that is overwritten is given up" {
+    needs "clang and LLVM"
     copy gcc-dwarf5
     two=$(address_of app two)
     converse -s -e app
@@ -220,6 +222,7 @@ print('_Z1f1A1BIS_S_E' + ''.join(f'S0_IS{d}_S{d}_E' for d in digits[1:]))")
 }
 
 @test "hundreds of modules with separate debug files, and few descriptors" {
+    needs time
     for number in {1..120}; do
         mkdir "$number" && cp "$(case_file debuglink)" "$cases/debuglink.debug" "$number/"
         echo "$number/debuglink main"

@@ -27,6 +27,7 @@ alike() {
 }
 
 @test "the name or the first argument picks the dialect" {
+    needs "clang and LLVM"
     links
     file=$(case_file gcc-dwarf5)
     address=$(address_of "$file" main)
@@ -40,6 +41,7 @@ alike() {
 }
 
 @test "GNU: every combination of options" {
+    needs time
     links
     for name in gcc-dwarf5 busy i386; do
         file=$(case_file $name)
@@ -65,6 +67,7 @@ alike() {
 }
 
 @test "LLVM: every combination of options" {
+    needs "clang and LLVM"
     links
     file=$(case_file busy-lld)
     {
@@ -83,6 +86,7 @@ alike() {
 }
 
 @test "LLVM: modules on each line, arguments, and moved addresses" {
+    needs "clang and LLVM"
     links
     file=$(case_file crash-nopie)
     cp "$file" 'my app'
@@ -106,6 +110,7 @@ alike() {
 }
 
 @test "LLVM: FRAME lists the locals" {
+    needs "clang and LLVM"
     links
     for compiler in gcc clang-14; do
         $compiler -O0 -g "$tests/cases/crash.c" -o app
@@ -135,6 +140,7 @@ alike() {
 }
 
 @test "LLVM: DATA says where a variable is declared" {
+    needs "clang and LLVM"
     links
     printf '%s\n' 'int zeros[4];' 'static int own = 4;' 'int next(int n) {' 'static int count;' 'return count += own += n; }' \
         'extern int late;' 'int late = 1;' 'int main(int n, char **v) { return next(n) + zeros[n]; }' >g.c
@@ -156,6 +162,7 @@ alike() {
 }
 
 @test "LLVM: HWASan's variables, with and without their tags" {
+    needs "clang and LLVM"
     links
     printf '%s\n' 'int first[4] = {1};' 'int second[8];' 'void _start(void) {}' >g.c
     clang-22 --target=aarch64-linux-gnu -fsanitize=hwaddress -g -fPIC -c g.c && ld.lld-22 -shared g.o -o app
@@ -169,6 +176,7 @@ alike() {
 }
 
 @test "LLVM: --dwp and --use-symbol-table" {
+    needs "clang and LLVM"
     links
     cp "$(case_file dwp-clang5)" app && cp "$cases/dwp-clang5.dwp" elsewhere
     inside app one >requests
@@ -180,6 +188,7 @@ alike() {
 }
 
 @test "the sanitizers drive it under both names" {
+    needs "clang and LLVM"
     links
     for name in crash-asan-clang crash-ubsan-clang; do
         for symbolizer in addr2line llvm-symbolizer; do
@@ -192,6 +201,7 @@ alike() {
 }
 
 @test "perf script and perf report drive it" {
+    needs "clang and LLVM"
     links
     perf=(perf --buildid-dir "$PERF_BUILDID_DIR")
     # GNU addr2line loses the inline frames of clang's DWARF 5, so these can only be ours.
@@ -203,6 +213,7 @@ alike() {
 }
 
 @test "pprof drives it" {
+    needs "other languages"
     links
     file=$(case_file crash-nopie)
     address=$(address_with "$file" poke writer)

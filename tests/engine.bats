@@ -8,6 +8,7 @@ shuffled() {
 }
 
 @test "the same output from a file, a pipe, arguments and one line at a time" {
+    needs "clang and LLVM"
     for build in "gcc -O2" "clang-14 -O2" "gcc -O2 -gz" "gcc -O2 -flto -shared -fPIC"; do
         read -ra command <<<"$build"
         file=$(generated 2 "${command[@]}")
@@ -21,6 +22,7 @@ shuffled() {
 }
 
 @test "the same output one line at a time where units and functions overlap" {
+    needs "clang and LLVM"
     for name in gc-live-code-at-0 gc-dead-cu-code-at-0 icf-gold comdat-unlisted-first gcc-dwarf2 cxx-local-gcc clang-bb-sections dwp-clang5 dwz-alt; do
         shuffled "$(case_file $name)" >addresses
         python3 "$tests/tools/lockstep.py" addrsweep -afi -e "$cases/$name" <addresses |
@@ -29,6 +31,7 @@ shuffled() {
 }
 
 @test "the same output for any number of threads" {
+    needs "clang and LLVM"
     for build in "gcc -O2 -gz" "clang-14 -O2 -flto -fuse-ld=lld-14 -shared -fPIC" "gcc -O2 -gsplit-dwarf"; do
         read -ra command <<<"$build"
         file=$(generated 2 "${command[@]}")
@@ -54,6 +57,7 @@ shuffled() {
 }
 
 @test "an address outside every unit sweeps none" {
+    needs "clang and LLVM"
     for name in gcc-dwarf5 clang-no-aranges; do
         addrsweep --stats -fi -e "$(case_file $name)" _start _init 0x7fffffff 0 >/dev/null 2>stats
         same "$(statistic 'units swept' stats)" 0
@@ -64,6 +68,7 @@ shuffled() {
 }
 
 @test "a large compressed file, whose pages are given back, answers as its plain twin" {
+    needs time
     # The bulk is a constant in each unit, which no answer depends on.
     for unit in {1..40}; do
         python3 "$tests/tools/generate.py" bulky "$unit" >"unit$unit.s"

@@ -11,6 +11,7 @@ agree() {
 }
 
 @test "every combination of output options" {
+    needs time
     file=$(case_file comdat-same)
     code_addresses "$file" | sed -n '4~5p' >addresses
     echo 0x7fffffff >>addresses
@@ -31,12 +32,14 @@ agree() {
 }
 
 @test "a generated program, at every address" {
+    needs time
     file=$(generated 1 gcc -O1)
     code_addresses "$file" >addresses
     agree "$file" addresses -axF
 }
 
 @test "32-bit and big-endian files" {
+    needs "cross compilers"
     for name in i386 s390x powerpc64; do
         code_addresses "$(case_file $name)" | sed 1,2d >addresses
         agree "$cases/$name" addresses -afixF

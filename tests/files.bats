@@ -35,6 +35,7 @@ same_answers() {
 }
 
 @test "code that runs from below where it is stored" {
+    needs "cross compilers"
     { naked "$at_zero" fast 8 && echo 'void reset(void) { fast(); }'; } >fw.c
     thumb -c fw.c
     for origin in 0 0x400; do
@@ -56,6 +57,7 @@ same_answers() {
 }
 
 @test "at address 0, discarded code of the same size does not answer" {
+    needs "clang and LLVM"
     { naked "$at_zero" first 16 && echo 'void reset(void) { first(); }'; } >live.c
     { echo && echo && naked '' first_dead 16; } >dead.c
     naked '__attribute__((weak))' first 16 >weak.c
@@ -82,6 +84,7 @@ same_answers() {
 }
 
 @test "at address 0, discarded code that ends with a live function does not answer" {
+    needs "clang and LLVM"
     printf '%s\n' '.syntax unified' '.section .itcm.2, "ax"' '.globl isr' '.type isr, %function' 'isr: nop' nop 'bx lr' '.size isr, 6' >isr.S
     { naked '' dead 22 && naked "$at_zero" first 16 && echo 'void reset(void) { first(); }'; } >fw.c
     thumb -c fw.c isr.S && firmware 0 fw.o isr.o
@@ -91,6 +94,7 @@ same_answers() {
 }
 
 @test "at address 0, a function that starts with inlined code has its own lines" {
+    needs "clang and LLVM"
     # The first of the dead functions is longer, and the second is as long.
     printf '%s\n' 'volatile int v;' 'void before(void) { v = 1; v = 2; v = 3; v = 4; v = 5; v = 6; v = 7; v = 8; }' \
         'static inline __attribute__((always_inline)) void inner(void) { v += 4; }' \
@@ -102,6 +106,7 @@ same_answers() {
 }
 
 @test "at address 0, assembly answers unless discarded assembly fits as well" {
+    needs "clang and LLVM"
     printf '%s\n' '.section .itcm.1, "ax"' '.globl reset' 'reset: nop' nop 'b reset' >boot.S
     printf '%s\n' '.section .text.unused, "ax"' nop nop >short.S
     printf '%s\n' '.section .text.unused, "ax"' nop nop nop nop .text nop >alike.S
@@ -114,6 +119,7 @@ same_answers() {
 }
 
 @test "objects for machines whose relocations libdwfl leaves undone" {
+    needs "clang and LLVM"
     for target in bpf bpfeb loongarch64 mips{,el}-linux-gnu mips64{,el}-linux-gnuabi64 riscv{32,64}; do
         for version in 4 5; do
             echo "$target, DWARF $version"
@@ -134,6 +140,7 @@ same_answers() {
 }
 
 @test "compact relocations give what plain ones do" {
+    needs "clang and LLVM"
     printf '%x\n' {0..400} >addresses
     for target in x86_64 i386 aarch64 armv7 riscv64 s390x powerpc64le; do
         clang-22 --target=$target -O2 -g -c "$tests/cases/one.c" -o plain.o
@@ -146,6 +153,7 @@ same_answers() {
 }
 
 @test "an object's relocations are finished once, in a separate debug file too" {
+    needs "clang and LLVM"
     clang-22 --target=loongarch64 -O2 -g -c "$tests/cases/three.c" -o whole.o
     llvm-objcopy-22 --only-keep-debug whole.o part.debug && llvm-objcopy-22 -g --add-gnu-debuglink=part.debug whole.o part.o
     printf '%x\n' {0..200} >addresses
@@ -163,6 +171,7 @@ same_answers() {
 }
 
 @test "the assembler's own labels hide no symbol" {
+    needs "clang and LLVM"
     printf '%s\n' '.globl entry' entry: nop 'call entry' .Lloop: nop 'j .Lloop' >boot.s
     clang-22 --target=riscv64 -g -c boot.s
     llvm-readelf-22 -s boot.o | grep -c ' \.L'
@@ -179,6 +188,7 @@ same_answers() {
 }
 
 @test "a unit without code takes none from those that share its lines" {
+    needs "clang and LLVM"
     echo 'int data = 1;' >data.c
     for unit in data.c "$tests"/cases/{one,two,three}.c; do clang-14 -O2 -g -gdwarf-4 -emit-llvm -c "$unit"; done
     llvm-link-14 {data,one,two,three}.bc -o all.ir && clang-14 -S -x ir all.ir -o all.s && clang-14 all.s -o app
@@ -204,6 +214,7 @@ same_answers() {
 }
 
 @test "wide string offsets, a package past 4 GiB, and addresses with an offset" {
+    needs "clang and LLVM"
     build() { clang-22 -O2 -g "${@:2}" -c "$tests"/cases/{one,two,three}.c && clang-22 {one,two,three}.o -o "$1"; }
     build plain
     build offsets -mllvm -minimize-addr-in-v5=Form

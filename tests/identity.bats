@@ -28,6 +28,7 @@ profile() {
 }
 
 @test "no trace is refused by its own build: signals, threads, coroutines, tail calls" {
+    needs "clang and LLVM"
     declare -A callers=([tail]="main" [pointer]="main" [thread]="thread" [callback]="compare main" [coroutine]=""
         [raise]="handler main" [fault]="handler fault main" [noreturn]="leave last_call main")
     for compiler in "gcc -O2" "gcc -O2 -no-pie" "gcc -O2 -rdynamic" "gcc -Os -fno-plt" "clang -O2" "clang -O2 -fcf-protection"; do
@@ -50,6 +51,7 @@ profile() {
 }
 
 @test "no trace of a Rust program is refused" {
+    needs "other languages"
     cat >main.rs <<'RUST'
 extern "C" { fn backtrace(to: *mut usize, n: i32) -> i32; fn backtrace_symbols_fd(from: *const usize, n: i32, fd: i32); }
 #[inline(never)] fn print() { let mut a = [0; 64]; unsafe { let n = backtrace(a.as_mut_ptr(), 64); backtrace_symbols_fd(a.as_ptr(), n, 1) } }
@@ -124,6 +126,7 @@ RUST
 
 # bats test_tags=unsanitized
 @test "a folder of symbols is read only when something is missing" {
+    needs strace
     build app && mkdir store && cp app store/copy
     strace -fo calls -e trace=%file addrsweep --symbols=store -e app main
     lacks "$(<calls)" copy
@@ -178,6 +181,7 @@ RUST
 }
 
 @test "every call is known for one, on x86-64, i386, AArch64, Arm, Thumb and RISC-V, and little else is" {
+    needs "cross compilers"
     mkdir src && python3 "$tests/tools/generate.py" program 5 src
     echo 'int through(int (*f)(int), int (**g)(int)) { return f(1) + g[900](2) + g[1](3); }' >src/through.c
     for machine in x86_64-linux-gnu: "x86_64-linux-gnu:-m32 -fno-pic" aarch64-linux-gnu: arm-linux-gnueabihf:-marm \
@@ -195,6 +199,7 @@ RUST
 }
 
 @test "AArch64's signatures and tags are no part of an address" {
+    needs "cross compilers"
     file=$(case_file aarch64)
     after=0x$(aarch64-linux-gnu-objdump -d "$file" | grep -A1 -P '\tbl\t' | sed -nE '2s/ *(\w+):.*/\1/p')
     wanted=$(printf '#1  %#018x f\n' "$after" | addrsweep --annotate -e "$file" | tail -n +2)
@@ -203,6 +208,7 @@ RUST
 }
 
 @test "a profile resolves from a debug file alone, and from a symbol table alone" {
+    needs perf
     file=$(case_file busy)
     strip "$file" -o app
     profile --show-mmap-events >text
@@ -215,6 +221,7 @@ RUST
 }
 
 @test "callers that perf left unknown are held against the code, and their sample is judged whole" {
+    needs perf
     mkdir -p store/{1,2}
     echo '__asm__(".section .text.unlikely, \"ax\"; .fill 37, 1, 0x90");' >pad.cc
     g++ -O2 -g -fno-omit-frame-pointer pad.cc "$tests/cases/busy.cc" -o store/1/app
@@ -233,6 +240,7 @@ RUST
 }
 
 @test "a large program at a fixed address, whose offsets are addresses too" {
+    needs perf
     echo '__asm__(".section .text.unlikely, \"ax\"; .fill 5000000, 1, 0xcc");' >pad.cc
     g++ -O2 -g -no-pie -fno-omit-frame-pointer pad.cc "$tests/cases/busy.cc" -o whole && strip whole -o app
     profile >text
@@ -250,6 +258,7 @@ RUST
 }
 
 @test "nor over one that a profile bears out, but the right one wins over another build" {
+    needs perf
     cat >deep.c <<'C'
 volatile long sink;
 #ifdef PAD
@@ -280,6 +289,7 @@ C
 }
 
 @test "two builds at one path each answer for their own processes" {
+    needs perf
     mkdir -p store/{1,2}
     cp "$(case_file busy)" store/1/app
     sed 's/spin/whirl/g' "$tests/cases/busy.cc" >other.cc && g++ -O2 -g -fno-omit-frame-pointer other.cc -o store/2/app
@@ -312,6 +322,7 @@ C
 }
 
 @test "the same text in random pieces gives the same output" {
+    needs perf
     build_moved app && ./app tail >old && build app
     for mode in "${modes[@]}"; do ./app "$mode" && cat old && echo "said the server"; done >log
     cp "$(case_file busy)" busy && program=(./busy)

@@ -58,11 +58,13 @@ swept() {
 }
 
 @test "an index gives the same bytes in every format: C" {
+    needs "clang and LLVM"
     cases_agree gcc-{dwarf4,dwarf5,relative-compdir5,empty-compdir} clang-{no-aranges,bb-sections,line0} mixed-partial-aranges \
         gc-{gold,live-code-at-0,dead-cu-code-at-0} icf-lld asm-labels hot-cold lto-gcc dwz-alt dwo-gcc5 dwp-clang5 compress-zstd
 }
 
 @test "an index gives the same bytes in every format: other languages, machines and objects" {
+    needs "clang and LLVM"
     cases_agree cxx-local-{gcc,clang} comdat-unlisted-first dwz-comdat outlined fortran-module i386 s390x powerpc64 thumb kernel \
         rel-{sections,partial-link,riscv64}.o rel.ko.zst
     g++ -std=c++20 -O2 -g "$tests/cases/scopes.cc" -o gcc && clang++-22 -std=c++20 -O2 -g "$tests/cases/scopes.cc" -o clang
@@ -73,6 +75,7 @@ swept() {
 
 # bats test_tags=threads
 @test "an index of a seeded program agrees at every byte, and does not depend on threads or paths" {
+    needs "clang and LLVM"
     for compiler in gcc clang-14; do
         file=$(generated 3 $compiler -O2)
         step=7 agrees "$file"
@@ -174,6 +177,7 @@ swept() {
 }
 
 @test "an index stands in for the binary of a profile, of a core dump and of ASan" {
+    needs "clang and LLVM"
     cp "$(case_file busy)" busy && cp "$(case_file crash)" crash && cp "$(case_file crash-asan-clang)" asan
     perf --buildid-dir "$PERF_BUILDID_DIR" record -q -N -e cpu-clock:u -g -o perf.data ./busy
     perf --buildid-dir "$PERF_BUILDID_DIR" script --no-inline --show-mmap-events >profile

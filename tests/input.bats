@@ -113,7 +113,7 @@ addrsweep: list:5: not an address: '0x10000000000000000'"
 }
 
 @test "--help, --usage and --version" {
-    has "$(addrsweep --help)" "Examples:"
+    has "$(addrsweep --help)" "addrsweep --perf"
     same "$(addrsweep '-?')" "$(addrsweep --help)"
     has "$(addrsweep --usage)" "Usage: addrsweep"
     [[ $(addrsweep -V) =~ ^addrsweep\ [0-9.]+$ ]]

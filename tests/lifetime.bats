@@ -36,7 +36,7 @@ a_second_later() {
 
 @test "the same in a log and in a profile" {
     library alpha alpha.so && library omega omega.so
-    for reader in "--annotate:#0 0x1 ($PWD/lib+$at)" "--perf --source-lines:app 7 1.0: 1 cycles: $(printf %16x "$at") ($PWD/lib+$at)"; do
+    for reader in "--annotate:#0 0x1 ($PWD/lib+$at)" "--perf --source-lines:app 7 1.000000: 1 cycles:  $(printf %16x "$at") ($PWD/lib+$at)"; do
         read -ra options <<<"${reader%%:*}"
         converse -s "${options[@]}"
         for name in alpha omega alpha; do
@@ -85,6 +85,7 @@ PY
 }
 
 @test "a pinned file that is overwritten or cut short gives no answers, whichever way it is asked" {
+    needs time
     file=$(generated 2 gcc -O2)
     library omega omega.so
     last=$(nm -n "$file" | awk '$2 ~ /[Tt]/ && $3 ~ /^[a-z]/ { name = $3 } END { print name }')
@@ -108,6 +109,7 @@ PY
 
 # bats test_tags=threads
 @test "a file that changes while its answers are being printed costs only the rest of them" {
+    needs "clang and LLVM"
     file=$(generated 2 gcc -O2)
     library omega omega.so
     code_addresses "$file" | sed "s|.*|./app &\n./omega.so $at|" | sed -n 1,60000p >list
@@ -126,6 +128,7 @@ PY
 
 # bats test_tags=threads
 @test "files that are rewritten all the time give right answers or none, and never end the run" {
+    needs time
     for build in "gcc -O2" "gcc -O2 -gz"; do
         read -ra command <<<"$build"
         file=$(generated 2 "${command[@]}")
@@ -200,6 +203,7 @@ PY
 }
 
 @test "the same for a kernel module, and for a library of a process" {
+    needs time
     mkdir -p root/lib/modules/6.1.0-test/kernel
     gcc -O2 -g -c "$tests/cases/one.c" -o late.ko && cp late.ko root/lib/modules/6.1.0-test/kernel/other.ko
     converse --annotate -s --sysroot=root
@@ -293,6 +297,7 @@ for number in range($1):
 
 # bats test_tags=threads
 @test "more modules than may be open, each asked twice, under a limit on descriptors" {
+    needs time
     fleet 9000
     cat list list >twice
     (ulimit -n 32 && addrsweep --stats -f <twice 2>stats) | sed -n '1~2p' >got
@@ -305,6 +310,7 @@ for number in range($1):
 
 # bats test_tags=unsanitized
 @test "peak memory does not follow the number of modules" {
+    needs time
     # The heap takes a few rounds of closing and opening to reach its lasting size.
     fleet 54000
     head -18000 list >third
@@ -313,6 +319,7 @@ for number in range($1):
 
 # bats test_tags=unsanitized
 @test "nor their size" {
+    needs time
     library copy00000 small
     head -c 300M /dev/zero >zeros && objcopy --add-section .debug_addr=zeros small large && objcopy --compress-debug-sections=zlib large model
     rm zeros large
@@ -324,6 +331,7 @@ for number in range($1):
 
 # bats test_tags=unsanitized
 @test "nor the number of absent paths, kernel releases, processes or lines" {
+    needs time
     mkdir -p tree root/lib/modules && touch tree/{1..200}"$(printf 'x%.0s' {1..200})".ko
     for release in {1..400}; do cp -al tree "root/lib/modules/6.$release"; done
     while IFS='|' read -r options count line; do
@@ -338,7 +346,7 @@ for number in range($1):
 -f|220000|/no/such/& 10
 --annotate|130000|Module m& with build-id aabbccdd\n/no/such/&(+0x10)[0x10010]
 --annotate --sysroot=root|100|CPU: 1 PID: 7 Comm: sh Not tainted 6.& #1\nRIP: 0010:f+0x1/0x2 [absent]
---perf|150000|a & 1.0: PERF_RECORD_MMAP2 &/&: [0x1000(0x1000) @ 0 0:0 1 0]: r-xp /no/such/&
+--perf|150000|a & 1.000000: PERF_RECORD_MMAP2 &/&: [0x1000(0x1000) @ 0 0:0 1 0]: r-xp /no/such/&
 --annotate|1000000|
 --perf|1000000|
 KINDS
@@ -388,6 +396,7 @@ KINDS
 }
 
 @test "the .dwo files of other builds are not kept mapped" {
+    needs time
     echo 'int main(void) { return 0; }' >a.c && echo 'int other(void) { return 1; }' >b.c
     gcc -g -gsplit-dwarf -c a.c b.c && gcc a.o -o app
     cp b.dwo a.dwo

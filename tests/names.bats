@@ -31,7 +31,7 @@ functions() {
 @test "two lambdas stay apart in folded stacks and in a log" {
     g++ -std=c++20 -O2 -g -no-pie "$tests/cases/scopes.cc" -o app
     code_addresses app | addrsweep --format=json -e app | jq -r 'select(.frames[0].function // "" | test("lambda")) | .address' >addresses
-    sed "s|0x\(.*\)|app 1 1.0: 1 cycles:\n\t\1 app::run ($PWD/app)\n|" addresses | addrsweep --perf --format=folded >folded
+    sed "s|0x\(.*\)|app 1 1.000000: 1 cycles:\n\t\1 app::run ($PWD/app)\n|" addresses | addrsweep --perf --format=folded >folded
     grep -qE "^app;app::run;app::run::\{lambda at $(line_of scopes.cc @first):[0-9]+\}::operator\(\) " folded
     grep -qE "\{lambda at $(line_of scopes.cc @third):[0-9]+\}::operator\(\) " folded
     has "$(echo "    #0 $(head -1 addresses)  ($PWD/app+$(head -1 addresses))" | addrsweep --annotate)" ' app::run::{lambda at '
@@ -63,6 +63,7 @@ stubs() {
 }
 
 @test "a stub of the PLT is named after what it calls" {
+    needs "cross compilers"
     echo 'void a(void), b(void), _ZN3app1cEi(void); void *f(void) { a(); b(); _ZN3app1cEi(); return 0; } void *g(void) { return b; }' >calls.c
     for options in '' '-fcf-protection -Wl,-z,ibtplt' -Wl,-z,now -m32 '-m32 -fcf-protection -Wl,-z,ibtplt' -fuse-ld=gold; do
         echo "gcc $options"

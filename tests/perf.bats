@@ -4,6 +4,7 @@ load helpers
 load perf
 
 @test "inline frames for PIE, non-PIE and lld files, with frame pointers and with DWARF unwinding" {
+    needs perf
     for name in busy busy-nopie busy-lld; do
         for mode in fp dwarf; do
             record $name --call-graph $mode
@@ -21,6 +22,7 @@ load perf
 }
 
 @test "callers get the line of the call, and the leaf its own" {
+    needs perf
     record busy -g
     run -0 addrsweep --perf --format=folded --source-lines -s < <(perf script --no-inline)
     at() { echo "busy.cc:$(line_of busy.cc "@$1")"; }
@@ -29,6 +31,7 @@ load perf
 }
 
 @test "folded stacks are weighted by period, and flamegraph.pl reads them" {
+    needs perf
     record busy -g
     perf script --no-inline -F comm,tid,time,period,event,ip,sym,symoff,dso >text
     addrsweep --perf --format=folded <text >folded
@@ -37,6 +40,7 @@ load perf
 }
 
 @test "a recording without call chains" {
+    needs perf
     record busy
     perf script >text
     same "$(addrsweep --perf --format=folded <text | hottest)" "app;app::hot;app::spin"
@@ -46,6 +50,7 @@ load perf
 }
 
 @test "other selections of fields" {
+    needs "clang and LLVM"
     record busy-lld -g
     for fields in "-F ip,sym,symoff,dso" "-F comm,pid,tid,ip,sym,dso" "-F comm,period,ip,sym,symoff,dso --header" \
         "-F comm,pid,ip,dso --show-mmap-events --show-task-events" "-F +srcline"; do
@@ -58,6 +63,7 @@ load perf
 }
 
 @test "text that has its inline frames gets none twice" {
+    needs perf
     record busy --call-graph dwarf
     for fields in +ip +srcline; do
         perf script --inline -F $fields >text
@@ -70,6 +76,7 @@ load perf
 }
 
 @test "names and paths with blanks and brackets, and other line ends" {
+    needs perf
     mkdir 'my dir (x)'
     app="$PWD/my dir (x)/a 1 b"
     record busy -g
@@ -82,6 +89,7 @@ load perf
 }
 
 @test "where the text leaves an address open, the frame is left alone with one message" {
+    needs perf
     record busy
     perf script -F ip,dso >text
     run --separate-stderr -0 addrsweep --perf <text
@@ -90,6 +98,7 @@ load perf
 }
 
 @test "a binary that has been rebuilt comes from perf's cache, or is left alone" {
+    needs perf
     record busy -g
     perf script --no-inline >text
     rm app && cp "$(case_file busy-lld)" app
@@ -107,6 +116,7 @@ load perf
 }
 
 @test "a build ID in the mmap events finds a binary that is gone, and refuses another" {
+    needs perf
     record busy -g --buildid-mmap
     perf script --no-inline --show-mmap-events >text
     rm app && cp "$(case_file busy-lld)" app
@@ -175,6 +185,7 @@ load perf
 }
 
 @test "samples that span batches" {
+    needs perf
     record busy -g
     perf script --no-inline >text
     for _ in {1..1500}; do cat text; done >long
@@ -184,6 +195,7 @@ load perf
 }
 
 @test "every field that perf script offers leaves the stacks as they are" {
+    needs perf
     cp "$(case_file tangle)" 'a: b'
     system_path=$PATH
     versions=$(perf_versions)
@@ -254,6 +266,7 @@ load perf
 }
 
 @test "names that perf left mangled are demangled, with or without their files" {
+    needs perf
     sample "10 _RNvCs1234_7mycrate4work+0x1 (/gone)" "20 _ZN4core3fmt5write17h0123456789abcdefE.llvm.123+0x2 (/gone)" \
         "30 _ZN3app4stepEi.llvm.45+0x3 (/gone)" "40 _RNvCs1234_7mycrate4rest.llvm.6+0x4 (/gone)" "50 _Znwm@plt+0x5 (/gone)" >text
     same "$(addrsweep --perf --format=folded <text 2>/dev/null)" "app;operator new@plt;mycrate::rest;app::step;core::fmt::write;mycrate::work 5"

@@ -61,6 +61,7 @@ stripped_copy() {
 }
 
 @test "a program that patchelf has given a new first segment" {
+    needs patchelf
     cp "$(case_file crash-nopie)" app
     objcopy --only-keep-debug app app.debug && objcopy -S app
     patchelf --set-rpath "/$(printf 'x%.0s' {1..3000})" app
@@ -104,6 +105,7 @@ agrees_with_eu() {
 }
 
 @test "a core dump, with and without -e, and compressed" {
+    needs gdb
     waiting_process
     gcore -o core "$pid" >/dev/null 2>&1
     agrees_with_eu --core "core.$pid"
@@ -130,6 +132,7 @@ agrees_with_eu() {
 }
 
 @test "the running kernel" {
+    needs root
     # Its own vmlinux is rarely at hand, so another program stands in, by release and by build ID.
     id=$(python3 -c "
 import re

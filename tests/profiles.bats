@@ -163,6 +163,7 @@ NAMES
 }
 
 @test "the traces of a log are summed too" {
+    needs "other languages"
     for _ in 1 2 3; do "$(case_file crash)" backtrace || true; done 2>log
     has "$(addrsweep --annotate --format=top --source-lines -s <log)" "100.00%      3  crash.c:$(line_of crash.c @fault) "
     addrsweep --annotate --format=flamegraph <log >graph.svg
@@ -173,6 +174,7 @@ NAMES
 }
 
 @test "memory follows the distinct stacks, and not the samples" {
+    needs time
     make_frames
     for i in {1..200}; do sample "$leaf" "$caller" && stack "$i" main "f$i"; done >text
     for _ in {1..500}; do cat text; done >long
@@ -183,6 +185,7 @@ NAMES
 }
 
 @test "pprof reads ours: functions, lines, mappings, labels, events and differences" {
+    needs perf
     cp "$(case_file tangle)" app
     perf record -q -e cpu-clock:u,page-faults:u -g -o perf.data ./app
     run --separate-stderr -0 bash -c 'addrsweep --perf --format=pprof --input=perf.data >long'
@@ -228,6 +231,7 @@ PYTHON
 }
 
 @test "in a browser, a flame graph zooms, searches and explains" {
+    needs chromium
     make_frames
     name='<img src=x onerror=alert(1)>'
     {
@@ -258,6 +262,7 @@ PYTHON
 }
 
 @test "a flame graph of 100,000 stacks draws only what can be seen, and has the rest for zooming" {
+    needs chromium
     awk 'BEGIN { for (i = 0; i < 100000; i++) {
         print "app 7 1.000000: 1 cycles: "
         for (n = 100000; n >= 1; n /= 10) printf "\t%16x f%d_%d (/tmp/perf-7.map)\n", 1, n, i * n / 100000

@@ -10,6 +10,7 @@ install_here() {
 }
 
 @test "it installs under DESTDIR, runs from there under each name, and uninstalls" {
+    needs "clang and LLVM"
     install_here install
     file=$(case_file gcc-dwarf5)
     address=$(address_of "$file" main)
@@ -23,6 +24,7 @@ install_here() {
 }
 
 @test "the manual is clean" {
+    needs mandoc
     same "$(mandoc -T lint "$top"/man/* 2>&1)" ""
 }
 
@@ -45,6 +47,7 @@ options_in() {
 }
 
 @test "completion in each shell" {
+    needs "zsh and fish"
     touch my-binary
     for pair in "--form:--format" "--format=j:json" "-e my-b:my-binary"; do
         typed="addrsweep ${pair%:*}"

@@ -20,6 +20,7 @@ relayed() {
 }
 
 @test "a stream that threads share agrees with plain inflation, sound or damaged" {
+    needs time
     for kind in ordinary short-blocks shards flushes streams zstd-frames; do
         share=$(relayed $kind)
         echo "$kind: $share%"
@@ -43,6 +44,7 @@ relayed() {
 }
 
 @test "the sweep and the line lookup agree with a plain reference built on libdw" {
+    needs "clang and LLVM"
     seed=0
     for build in "gcc -O2" "gcc -O1 -gdwarf-4" "gcc -O2 -gz" "gcc -O2 -flto -shared -fPIC" "clang-14 -O2" "clang-14 -O1 -gdwarf-4 -ffunction-sections"; do
         read -ra command <<<"$build"

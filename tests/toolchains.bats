@@ -35,26 +35,31 @@ twins() {
 }
 
 @test "DWARF 2 to 5, 32- and 64-bit, from clang" {
+    needs "clang and LLVM"
     check clang-{aranges,dwarf2,dwarf4,dwarf64,line-tables-only,no-compdir} -- "${chain[@]}"
     check clang-line0 -- merged report
 }
 
 @test "units are found with .debug_aranges absent or partial" {
+    needs "clang and LLVM"
     check clang-{no-aranges,bb-sections} mixed-partial-aranges gcc-no-aranges -- "${chain[@]}"
 }
 
 @test "discarded code never answers, whatever its tombstone" {
+    needs "clang and LLVM"
     check gc-{bfd,bfd-dwarf4,gold,lld,lld-minus1,lld-minus2} -- "leaf<mid<top<live" main
     check gc-bfd-dead-cu -- "${chain[@]}"
 }
 
 @test "real code at address 0 answers, even under discarded code" {
+    needs "clang and LLVM"
     check live-code-at-0 gc-dead-cu-code-at-0 -- "${chain[@]}"
     check gc-live-code-at-0 -- "leaf<mid<top<live" main
     same "$(addrsweep -f -e "$(case_file gc-live-code-at-0)" 0 | head -1)" main
 }
 
 @test "a discarded function that keeps its offset does not answer for live code" {
+    needs "clang and LLVM"
     {
         echo 'volatile int sink;'
         echo '__attribute__((section(".text.startup"))) int main(void) { return sink; }'
@@ -70,6 +75,7 @@ twins() {
 }
 
 @test "at address 0, the function of the symbol's size beats discarded ones of every other" {
+    needs "clang and LLVM"
     for size in {1..40}; do echo "void dead$size(void) { __asm__(\".skip $((size + 8))\"); }"; done >dead.c
     printf '%s\n' 'int next(void);' '__attribute__((section(".text.startup"))) void _start(void) { next(); }' 'int next(void) { return 1; }' >boot.c
     for compiler in gcc clang-14; do
@@ -79,6 +85,7 @@ twins() {
 }
 
 @test "units that share a line program" {
+    needs "clang and LLVM"
     for unit in one two three; do clang-14 -O2 -g -gdwarf-4 -emit-llvm -c "$tests/cases/$unit.c"; done
     llvm-link-14 ./*.bc -o all.ir && clang-14 -S -x ir all.ir -o all.s && clang-14 all.s -o shared
     same "$(readelf --debug-dump=info shared | grep -c 'DW_AT_stmt_list *: 0\(x0\)\?$')" 3
@@ -86,6 +93,7 @@ twins() {
 }
 
 @test "a folded function answers with its own lines" {
+    needs "clang and LLVM"
     check icf-lld -- --folded "leaf<twin_a" twin_a
     check icf-gold -- --folded main
     # Whether functions are asked for makes no difference to the line.
@@ -96,6 +104,7 @@ twins() {
 }
 
 @test "of several copies of a function, the one that was kept answers" {
+    needs "clang and LLVM"
     check comdat-same dwz-comdat -- "leaf<mid<top<shared_fn"
     first=$(line_of comdat_size.cc 'a = 1')
     for name in comdat-same-size comdat-unlisted-first; do
@@ -106,10 +115,12 @@ twins() {
 }
 
 @test "link-time optimisation" {
+    needs "clang and LLVM"
     check lto-gcc lto-clang -- "leaf<two_small<main" "leaf<mid<top<one"
 }
 
 @test "functions inside namespaces, classes and other functions" {
+    needs "clang and LLVM"
     check cxx-local-{gcc,gcc-O0,clang} gcc-type-units{4,5} clang-type-units -- \
         "leaf<mid<in_namespace" "leaf<in_anonymous" "leaf<mid<method" "leaf<method" "leaf<operator()" "leaf<operator()<host"
     check cxx-lambda-elsewhere -- "operator()<apply"
@@ -122,27 +133,33 @@ twins() {
 }
 
 @test "Rust" {
+    needs "other languages"
     check rust-default-mangling rust-v0 -- "poke<operator()<operator()<"{free_fn,run}
 }
 
 @test "Go" {
+    needs "other languages"
     check go -- "leaf<mid<work"
 }
 
 @test "Fortran" {
+    needs "other languages"
     check fortran-module -- "bump<never_inlined"
     check fortran-module-O0 -- bump helper
 }
 
 @test "Ada" {
+    needs "other languages"
     check ada -- "bump<sweep"
 }
 
 @test "other machines, of either byte order" {
+    needs "cross compilers"
     check i386 aarch64 s390x riscv64 powerpc64 thumb -- "${chain[@]}"
 }
 
 @test "relocatable files and archives" {
+    needs "clang and LLVM"
     check rel-{sections,clang,riscv64,thumb}.o -- "leaf<mid<top<in_text" "leaf<mid<in_init" "leaf<in_exit"
     check rel-function-sections.o -- "leaf<mid<three_static"
     check rel-partial-link.o -- "${chain[@]}" "leaf<mid<in_init"
@@ -160,6 +177,7 @@ twins() {
 }
 
 @test "split DWARF answers as its plain twin" {
+    needs "clang and LLVM"
     twins gcc-dwarf5 dwo-gcc5 dwo-compressed
     twins gcc-dwarf4 dwo-gcc4 dwp-gcc4
     twins clang-no-aranges dwo-clang5 dwo-clang-single dwp-clang5
@@ -168,6 +186,7 @@ twins() {
 }
 
 @test "without its .dwo files, a skeleton gives what it has" {
+    needs "clang and LLVM"
     check dwo-missing -- --flat one main
     check dwo-missing-skeleton-inlines -- "${chain[@]}"
 }
@@ -197,18 +216,21 @@ twins() {
 }
 
 @test "Thumb functions start at even addresses, and mapping symbols are passed over" {
+    needs "cross compilers"
     file=$(case_file thumb-symtab-only)
     start=$(($(readelf -sW "$file" | awk '$8 == "main" { print "0x" $2 }') - 1))
     same "$(addrsweep -S -e "$file" "$(printf %x $start)" "$(printf %x $((start + 2)))")" $'main\n??:0\nmain+0x2\n??:0'
 }
 
 @test "a ppc64 function is found by its code and by its descriptor" {
+    needs "cross compilers"
     file=$(case_file powerpc64)
     has "$(addrsweep -xs -e "$file" one)" $'one (.text)\nchain.h:'
     same "$(addrsweep -x -e "$file" "$(address_of "$file" one)")" $'one (.opd)\n??:0'
 }
 
 @test "a relative compilation directory comes twice as in eu-addr2line, but once in JSON" {
+    needs "clang and LLVM"
     for name in gcc-relative-compdir{4,5}; do
         file=$(case_file "$name")
         has "$(addrsweep -e "$file" main)" ./build/./build/one.c:
@@ -218,6 +240,7 @@ twins() {
 }
 
 @test "padding and empty ranges belong to no function" {
+    needs "clang and LLVM"
     file=$(case_file gcc-dwarf5)
     run -0 addrsweep -fi -e "$file" "$(address_of "$file" two "$(size_of "$file" two)")"
     same "${lines[0]}" "??"

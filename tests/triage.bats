@@ -23,6 +23,7 @@ signatures() {
 }
 
 @test "a signature holds across runs, builds and producers, and tells crashes apart" {
+    needs gdb
     build app -O0
     wanted=$(./app fault | signatures --annotate)
     [[ $wanted =~ ^[0-9a-f]{16}$ ]]
@@ -64,6 +65,7 @@ C
 
 # bats test_tags=threads
 @test "top lists each crash once, the commonest first, on any number of threads" {
+    needs "the C library's debug file"
     build app -O2
     for mode in tail fault thread fault thread fault; do
         echo "mode $mode" && ./app $mode

@@ -18,6 +18,8 @@ static const struct {
     {"syntax", "llvm-addr2line -fi --output-style=JSON -e app"},
     {"perf", "addrsweep --perf --source-lines"},
     {"perf", "addrsweep --perf --format=folded -e app"},
+    {"perf", "addrsweep --perf --format=top --short-names --context=0 -e app"},
+    {"perf", "addrsweep --perf --format=json -e app"},
     {"crash", "addrsweep --annotate"},
     {"crash", "addrsweep --annotate -e app"},
     {"crash", "addrsweep --annotate --format=json --context=1 -e app"},
