@@ -9,11 +9,6 @@
 
 #include <sys/utsname.h>
 
-bool program_is_called(const struct module_ref *program, struct text name)
-{
-    return file_is_called(text_basename(text_of(program->name)), name);
-}
-
 static bool names_file(const struct module_claim *claim)
 {
     return claim->kind == MODULE_FILE || claim->kind == MODULE_DELETED_FILE;
