@@ -76,6 +76,18 @@ fold() {
     lacks "$stderr" "--buildid-mmap"
 }
 
+@test "a vmlinux that perf names by its path is held to the build ID too" {
+    cp "$(case_file kernel)" vmlinux
+    address=$(address_with vmlinux leaf mid top one)
+    sample "$(printf '%x one+%#x' "$address" $((address - $(address_of vmlinux one)))) ($PWD/vmlinux)" >text
+    echo PERFILE2 >perf.data
+    # shellcheck disable=SC2016
+    printf '#!/bin/sh\ncase "$*" in *buildid-list*) echo "$ID $PWD/vmlinux" ;; *script*) cat text ;; esac\n' >bin/perf
+    chmod +x bin/perf
+    same "$(ID=$(build_id_of vmlinux) fold --input=perf.data)" "app;one;top;mid;leaf 5"
+    same "$(ID=$(build_id_of "$(case_file busy)") fold --input=perf.data)" "app;one 5"
+}
+
 @test "perf's failure is ours, with its message, and costs no other input" {
     record busy -g
     head -c 60 perf.data >cut.data

@@ -22,7 +22,7 @@ struct perf_reader {
     struct placer *placer;
     struct messages *messages;
     struct recording recording;
-    struct table sites;
+    struct perf_sites sites;
     bool has_text, has_seen_dso;
 
     /* For a report of stacks, each sample waits until it is whole. For the text, only a header
@@ -57,8 +57,7 @@ static const struct perf_site *site_for(struct perf_reader *perf, struct text te
 {
     struct frame_setting setting = perf->setting;
     setting.is_in_chain = is_in_chain;
-    const struct perf_site *site =
-        perf_site_for(&perf->sites, text, digest, setting, perf->placer, batch);
+    const struct perf_site *site = perf_site_for(&perf->sites, text, digest, setting, batch);
     perf->has_seen_dso |= site->site.request != NO_REQUEST;
     return site;
 }
@@ -342,7 +341,7 @@ static void take(struct reader *reader, const struct line *given, struct batch *
 static void begin(struct reader *reader, struct batch *batch)
 {
     struct perf_reader *perf = (struct perf_reader *)reader;
-    perf->sites = (struct table){};
+    perf->sites.known = (struct table){};
     perf_digester_clear(reader->digester);
     if (perf->held_frame.count)
         perf->only_frame = site_for(perf, arena_text(&batch->arena, buffer_text(&perf->held_frame)),
@@ -395,6 +394,7 @@ struct reader *perf_reader_create(const struct reader_setup *setup)
                     perf_digester_create(setup->pool), .needs_text = true},
                    setup->placer, setup->messages, .gives_stacks = setup->wants_stacks,
                    .setting.task = NO_TASK);
+    perf->sites = (struct perf_sites){setup->placer, .recording = &perf->recording};
     perf->held_frame.arena = &perf->arena;
     return &perf->reader;
 }

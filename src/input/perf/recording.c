@@ -129,6 +129,12 @@ uint32_t recording_event_rank(struct recording *recording, struct text event)
     return recording->path ? intern(&recording->events, event, &recording->arena) : 0;
 }
 
+struct text recording_build_id(const struct recording *recording, struct text path)
+{
+    const struct recorded_file *file = table_find_text(&recording->files, text_hash(path), path);
+    return file ? file->build_id : TEXT("");
+}
+
 void recording_identify(struct recording *recording, struct perf_mapping *mapping)
 {
     const struct text kernel = TEXT(PERF_KERNEL_NAME);

@@ -30,6 +30,9 @@ int recording_open(struct recording *recording, const char *path, struct placer 
 /* Where EVENT comes among those that were recorded, from 0. */
 uint32_t recording_event_rank(struct recording *recording, struct text event);
 
+/* In hex; empty if its header has none for PATH. */
+struct text recording_build_id(const struct recording *recording, struct text path);
+
 /* Gives a MAPPING in its text the build ID that the header has, if it has none of its own. */
 void recording_identify(struct recording *recording, struct perf_mapping *mapping);
 

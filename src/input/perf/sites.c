@@ -3,11 +3,14 @@
 #include "input/perf/modules.h"
 
 static struct placement place_frame(struct perf_site *site, const struct perf_frame *frame,
-                                    struct placer *placer)
+                                    const struct perf_sites *sites)
 {
     const struct frame_setting setting = site->setting;
-    const struct perf_module module = perf_module_of(frame->dso);
+    struct perf_module module = perf_module_of(frame->dso);
     const bool is_in_kernel = module.kind == CODE_KERNEL;
+    /* If perf has found a vmlinux, the frames go by its path, which no mapping has. */
+    if (is_in_kernel && module.claim.kind == MODULE_FILE)
+        module.claim.build_id = recording_build_id(sites->recording, frame->dso);
     site->site.kind = module.kind;
 
     /* The IP is exact where the sample was taken, and where an interrupt came. With --call-graph
@@ -24,7 +27,7 @@ static struct placement place_frame(struct perf_site *site, const struct perf_fr
                                   .has_file_offset = frame->has_file_offset,
                                   .file_offset = frame->file_offset,
                                   .is_in_chain = setting.is_in_chain};
-    return place(placer, &raw);
+    return place(sites->placer, &raw);
 }
 
 static bool is_same(const struct placement *a, const struct request *b)
@@ -44,15 +47,14 @@ static bool is_current(const struct perf_site *site, uint64_t revision)
     return site && (site->revision == revision || site->site.request == NO_REQUEST);
 }
 
-static const struct perf_site *find_or_add(struct table *known, struct text text,
+static const struct perf_site *find_or_add(struct perf_sites *sites, struct text text,
                                            const struct frame_digest *digest,
-                                           struct frame_setting setting, struct placer *placer,
-                                           struct batch *batch)
+                                           struct frame_setting setting, struct batch *batch)
 {
     /* Equal texts under one key have one setting. */
     const uint64_t key = (digest ? digest->hash : text_hash(text)) + number_of(setting);
-    struct perf_site *old = table_find_text(known, key, text);
-    const uint64_t revision = placer_revision(placer);
+    struct perf_site *old = table_find_text(&sites->known, key, text);
+    const uint64_t revision = placer_revision(sites->placer);
     if (is_current(old, revision))
         return old;
 
@@ -73,28 +75,28 @@ static const struct perf_site *find_or_add(struct table *known, struct text text
         setting};
     const bool is_asked = frame.dso.size && !frame.is_inlined;
     const struct placement placement =
-        is_asked ? place_frame(&site, &frame, placer) : (struct placement){};
+        is_asked ? place_frame(&site, &frame, sites) : (struct placement){};
     if (old && is_same(&placement, &batch->requests.items[old->site.request])) {
         old->revision = revision;
         return old;
     }
     if (old)
-        table_remove(known, key, old);
+        table_remove(&sites->known, key, old);
     /* The key is compared for every frame, which is quicker if it lies beside its record. */
     site.text = digest ? text : arena_text(&batch->arena, text);
     struct perf_site *kept = arena_copy(&batch->arena, &site, sizeof site);
     batch_add_site(batch, &kept->site, is_asked ? &placement : nullptr);
-    return table_add(known, key, kept, &batch->arena);
+    return table_add(&sites->known, key, kept, &batch->arena);
 }
 
-const struct perf_site *perf_site_for(struct table *known, struct text text,
+const struct perf_site *perf_site_for(struct perf_sites *sites, struct text text,
                                       struct frame_digest *digest, struct frame_setting setting,
-                                      struct placer *placer, struct batch *batch)
+                                      struct batch *batch)
 {
     if (!digest)
-        return find_or_add(known, text, nullptr, setting, placer, batch);
-    if (!is_current(digest->last_site, placer_revision(placer)) ||
+        return find_or_add(sites, text, nullptr, setting, batch);
+    if (!is_current(digest->last_site, placer_revision(sites->placer)) ||
         number_of(digest->last_site->setting) != number_of(setting))
-        digest->last_site = find_or_add(known, digest->text, digest, setting, placer, batch);
+        digest->last_site = find_or_add(sites, digest->text, digest, setting, batch);
     return digest->last_site;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "input/perf/digests.h"
+#include "input/perf/recording.h"
 #include "resolve/batch.h"
 
 /* What a frame's meaning depends on, besides its own text. */
@@ -21,12 +22,18 @@ struct perf_site {
     struct frame_setting setting;
 };
 
+struct perf_sites {
+    struct placer *placer;
+    const struct recording *recording;
+    struct table known; /* In the batch's arena. */
+};
+
 static inline const struct perf_site *perf_site_of(const struct site *site)
 {
     return (const struct perf_site *)((const char *)site - offsetof(struct perf_site, site));
 }
 
-/* The site of the frame TEXT, whose DIGEST may be null. KNOWN is a table in the batch's arena. */
-const struct perf_site *perf_site_for(struct table *known, struct text text,
+/* The site of the frame TEXT, whose DIGEST may be null. */
+const struct perf_site *perf_site_for(struct perf_sites *sites, struct text text,
                                       struct frame_digest *digest, struct frame_setting setting,
-                                      struct placer *placer, struct batch *batch);
+                                      struct batch *batch);
