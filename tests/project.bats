@@ -60,7 +60,7 @@ options_in() {
 @test "the README's recipes print what it says they do" {
     needs_debuginfod
     install_here install
-    cp "$(case_file busy)" "$(case_file crash)" .
+    cp "$(case_file busy)" "$(case_file crash)" . && cp "$(case_file kernel)" vmlinux && ln -s "$peers/scripts" .
     mkdir served && cp crash served/
     serve served "$(build_id_of crash)"
     # shellcheck disable=SC2016
@@ -71,6 +71,17 @@ options_in() {
     # perf would take a pipe for the place of its recording.
     HOME=$PWD bash commands </dev/null >printed 2>&1
     diff <(grep -v '^\$ ' session | blur) <(without_system_hints <printed | blur)
+
+    # Each of the programs that start a symbolizer has started this one.
+    link=stage/usr/local/libexec/addrsweep/addr2line
+    rm $link && printf '#!/bin/sh\ntouch %s/started\nexec addrsweep --dialect=gnu "$@"\n' "$PWD" >$link && chmod +x $link
+    # shellcheck disable=SC2016
+    grep '$links' commands >drivers
+    (($(wc -l <drivers) == 5))
+    while read -r driver; do
+        HOME=$PWD bash -c "$(grep ^links= commands); $driver" </dev/null
+        rm started
+    done <drivers
 }
 
 @test "the README's first command finds a line" {
