@@ -1,6 +1,7 @@
 /* find/: where files are. It knows nothing of modules, and believes no file unchecked.
  *
  *     search        debug files, dwz files and binaries: by build ID, by link and by name
+ *                   (with debuginfo_path, attempt and found)
  *     download      the same from debuginfod servers (with debuginfod, and wishes)
  *     store         the folders of --symbols
  *     sysroot       a path as another machine's file system has it

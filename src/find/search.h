@@ -5,18 +5,8 @@
  * relative directories, always loads libdebuginfod, and trusts what it downloads. */
 #pragma once
 
-#include "elf/image.h"
 #include "find/download.h"
-
-/* Zeroed before a search. */
-struct found {
-    struct image image; /* This and the descriptor are the caller's to close. */
-    int descriptor;
-    bool met_damage; /* On the way, in some file on this machine. */
-    bool is_missing; /* See search_alternate. */
-};
-
-void found_close(struct found *found);
+#include "find/found.h"
 
 /* Each returns whether it found the file. One that is there but will not do is reported. */
 

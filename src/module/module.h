@@ -2,7 +2,7 @@
  *
  *     catalog        the modules that are open, and closing them under limits
  *     open           from a file to a module
- *     module         this interface, which is all that other folders see of
+ *     module         this interface (with questions), which is all that other folders see of
  *       binary         the main file, its layout, its instructions, call_map and signals, and
  *       debug_info     the rest: debug files, the source, split_files, and the symbols
  *                      (symbol_table reads them, symbols finds them by address, symbol_names
