@@ -49,11 +49,38 @@ resting() {
         same "$(addrsweep -s --backtrace --core=core --sysroot=root | outline)" "$wanted"
     done
     run --separate-stderr -0 addrsweep --backtrace --core=core
-    has "$output" "may be missing, since $PWD/app is: see --symbols"
+    has "$output" "may be missing, since unwinding takes the binary of $PWD/app: see --symbols"
+    has "$stderr" "app: no file has the build ID $(build_id_of kept/binary)"
     run -2 addrsweep --backtrace --core=core --strict
     needs_debuginfod
     serve kept "$(build_id_of kept/binary)"
     same "$(addrsweep -s --backtrace --core=core | outline)" "$wanted"
+}
+
+@test "a debug file or an index in place of a binary may leave a gap, which is said" {
+    needs gdb
+    dump abort
+    mkdir debug && objcopy --only-keep-debug app debug/app && addrsweep --make-index --output=index/ app && rm app
+    for folder in debug index; do
+        has "$(addrsweep --backtrace --core=core --symbols=$folder)" "may be missing, since unwinding takes the binary of $folder/app"
+    done
+}
+
+@test "a library without a build ID is known by its name and its first page" {
+    needs gdb
+    mkdir right wrong
+    echo 'void f(int *p) { *p = 1; }' >f.c
+    gcc -g -shared -Wl,--build-id=none f.c -o right/libf.so
+    echo 'int g(void) { return 1; }' | cat - f.c | gcc -g -shared -Wl,--build-id=none -x c - -o wrong/libf.so
+    cp right/libf.so .
+    gcc -g -x c - -x none "$PWD/libf.so" -o app <<<'void f(int *); int main() { f(0); }'
+    gdb -q -batch -ex run -ex "gcore core" app >/dev/null 2>&1
+    mkdir -p "root$PWD" && mv libf.so "root$PWD/"
+    for options in "--symbols=wrong --symbols=right" --sysroot=root "-e right/libf.so -e app"; do
+        read -ra words <<<"$options"
+        has "$(addrsweep -s --backtrace --core=core "${words[@]}")" " f at f.c:1"
+    done
+    has "$(addrsweep -s --backtrace --core=core --symbols=wrong)" " in libf.so"
 }
 
 @test "a call through a null pointer has its caller, and a smashed stack says where it ends" {

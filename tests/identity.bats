@@ -93,6 +93,37 @@ RUST
     has "$stderr" "both fit"
 }
 
+@test "without build IDs, a binary and its debug file are one build, and stand or fall together" {
+    build right/app gcc -O2 -Wl,--build-id=none
+    build wrong/app gcc -O2 -Wl,--build-id=none '-DPAD=".fill 3, 1, 0x90"'
+    cp right/app . && { ./app tail >log 2>&1 || true; }
+    wanted=$(named <log)
+    has "$wanted" main
+    rm app
+    for folder in right wrong; do
+        objcopy --only-keep-debug $folder/app $folder/app.debug
+        cp -r $folder unlinked-$folder && strip unlinked-$folder/app
+        objcopy -S --add-gnu-debuglink=$folder/app.debug $folder/app
+    done
+    for kind in "" unlinked-; do
+        same "$(named --symbols=${kind}right <log)" "$wanted"
+        same "$(named --symbols=${kind}wrong <log)" ""
+    done
+    same "$(named --symbols=wrong --symbols=right <log)" "$wanted"
+    run --separate-stderr -0 addrsweep --symbols=wrong --symbols=right <<<"/srv/app main"
+    has "$stderr" "/srv/app: --symbols has several builds of that name"
+}
+
+@test "a debug file alone is held to the entry point, and else is said to be taken on trust" {
+    build app && { ./app tail >log 2>&1 || true; }
+    wanted=$(named <log)
+    build other gcc -O0
+    mkdir right wrong && objcopy --only-keep-debug app right/app && objcopy --only-keep-debug other wrong/app && rm app
+    same "$(named --symbols=right <log 2>messages)" "$wanted"
+    has "$(<messages)" "right/app: is taken on trust"
+    same "$(named --symbols=wrong <log)" ""
+}
+
 @test "-e serves a process title and a member of an APK" {
     build app && ./app callback >log && mv app server
     same "$(sed 's|^./app|server *:6379|' log | named -e server)" "print inner compare main"

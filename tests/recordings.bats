@@ -63,6 +63,14 @@ fold() {
     eventually rmdir temporary
     has "$(fold --input=perf.data --symbols=builds/debug 2>&1)" "/app: stacks end there"
     lacks "$(fold --input=perf.data --symbols=builds 2>&1)" "stacks end there"
+    addrsweep --make-index --output=index/ "$cases/busy"
+    has "$(fold --input=perf.data --symbols=index 2>&1)" "/app: stacks end there"
+
+    objcopy -R .note.gnu.build-id "$cases/busy" app
+    perf record -q -N -e cpu-clock:u -F 2000 --call-graph dwarf -o perf.data ./app
+    lacks "$(fold --input=perf.data 2>&1)" "stacks end there"
+    mv app builds/
+    has "$(fold --input=perf.data --symbols=builds 2>&1)" "/app: stacks end there, since it has no build ID"
 }
 
 @test "two builds at one path are told apart by --buildid-mmap, and else that is advised" {

@@ -321,13 +321,14 @@ void options_parse_own(struct options *options, int argc, char **argv, struct ar
     check_indexing(&parse);
     options->suggests_index = options->indexes == ANY_INDEX;
 
-    /* The last -e is the program. A list has only the one. */
+    /* libdwfl takes only one ELF file for a core's program; but -e may be an index, or a library.
+     */
     string_vector *programs = &options->other_programs;
+    if (options->space.kind == SPACE_CORE)
+        options->implied_symbols = *programs;
+    /* The last -e is the program. A list has only the one. */
     if (programs->count)
         options->space.executable = programs->items[--programs->count];
-    /* libdwfl takes only an ELF file for a core's program, and it may be an index. */
-    if (options->space.kind == SPACE_CORE && options->space.executable)
-        VECTOR_PUSH(arena, &options->implied_symbols, options->space.executable);
     options->has_traces = parse.annotate || parse.backtrace;
     options->space.is_unwound = parse.backtrace;
     options->explains = parse.perf || options->has_traces;

@@ -6,6 +6,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <errno.h>
+#include <isa-l/crc.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -219,4 +220,10 @@ void image_extent(const struct image *image, uint64_t *start, uint64_t *end)
         }
     }
     *start = MIN(*start, *end);
+}
+
+uint32_t image_checksum(const struct image *image)
+{
+    const struct text bytes = image_bytes(image);
+    return crc32_gzip_refl(0, (const uint8_t *)bytes.data, bytes.size);
 }

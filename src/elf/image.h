@@ -94,3 +94,6 @@ uint64_t image_first_page(const struct image *image);
 /* The link-time addresses of the lowest page and the end of the highest segment. Firmware has its
  * segments in the order that they are stored in, and mold's debug files have only sections. */
 void image_extent(const struct image *image, uint64_t *start, uint64_t *end);
+
+/* As a debug link has it. */
+uint32_t image_checksum(const struct image *image);

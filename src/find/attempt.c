@@ -3,7 +3,6 @@
 #include "base/cursor.h"
 #include "find/sysroot.h"
 
-#include <isa-l/crc.h>
 #include <unistd.h>
 
 bool read_alternate_link(const struct image *image, const char **name, struct text *id)
@@ -30,9 +29,9 @@ const char *search_mismatch(const struct search *search, const struct image *ima
         read_alternate_link(image, &name, &id);
     if (search->id.size)
         return text_equals(id, search->id) ? nullptr : "its build ID differs";
-    const struct text bytes = image_bytes(image);
-    return checks_crc && search->crc &&
-                   crc32_gzip_refl(0, (const uint8_t *)bytes.data, bytes.size) != search->crc
+    if (!text_starts_with(image_bytes(image), search->first_page))
+        return "it is not the file that was loaded";
+    return checks_crc && search->crc && image_checksum(image) != search->crc
                ? "its checksum differs"
                : nullptr;
 }

@@ -10,9 +10,10 @@ enum { MAX_REMEMBERED = 16 };
 struct search {
     struct finder *finder;
     struct found *found;
-    const char *owner; /* For messages. */
-    struct text id;    /* A candidate must have this one, if it is not empty; */
-    uint32_t crc;      /* else this checksum, if it is not zero. */
+    const char *owner;      /* For messages. */
+    struct text id;         /* A candidate must have this one, if it is not empty; */
+    uint32_t crc;           /* else this checksum, if it is not zero. */
+    struct text first_page; /* And it must start with this. */
     struct file_stamp seen[MAX_REMEMBERED];
     size_t seen_count;
 };

@@ -52,13 +52,12 @@ static bool try_store(struct search *search, enum artifact artifact, uint32_t le
     return try_stored(search, &paths, artifact, least);
 }
 
-/* A file without a build ID goes by the name and the checksum in its debug link. */
-static bool try_store_by_link(struct search *search, const char *link)
+/* For a file without a build ID. */
+static bool try_store_by_name(struct search *search, struct text name, enum artifact artifact)
 {
     struct path_list paths = {};
-    if (link && search->id.size == 0)
-        store_find_name(search->finder->store, text_of(link), text_equals, &paths);
-    return try_stored(search, &paths, ARTIFACT_DEBUG_FILE, 1);
+    store_find_name(search->finder->store, name, text_equals, &paths);
+    return try_stored(search, &paths, artifact, 1);
 }
 
 static bool try_download(struct search *search, enum artifact artifact)
@@ -86,7 +85,9 @@ bool search_debug_file(struct finder *finder, const struct image *main, struct f
     return try_by_id(&search, ARTIFACT_DEBUG_FILE) ||
            try_by_name(&search, main->path, link ?: guess) ||
            (!link && try_by_name(&search, main->path, base)) ||
-           try_store(&search, ARTIFACT_DEBUG_FILE, 2) || try_store_by_link(&search, link) ||
+           try_store(&search, ARTIFACT_DEBUG_FILE, 2) ||
+           (link && search.id.size == 0 &&
+            try_store_by_name(&search, text_of(link), ARTIFACT_DEBUG_FILE)) ||
            try_download(&search, ARTIFACT_DEBUG_FILE) || try_store(&search, ARTIFACT_DEBUG_FILE, 1);
 }
 
@@ -177,12 +178,16 @@ bool search_by_id(struct finder *finder, struct text build_id, enum artifact pre
 }
 
 bool search_loaded_file(struct finder *finder, const char *path, struct text build_id,
-                        struct found *found)
+                        struct text first_page, struct found *found)
 {
     /* libdwfl has tried PATH itself. */
-    struct search search = {finder, found, path, build_id, .crc = 0};
+    struct search search = {finder, found, path, build_id, .first_page = first_page};
     AUTO_FREE char *rooted = finder->sysroot ? sysroot_resolve(finder, path) : nullptr;
-    return (rooted && try_file(&search, rooted, false)) || try_either(&search, ARTIFACT_BINARY);
+    if (rooted && try_file(&search, rooted, false))
+        return true;
+    return build_id.size
+               ? try_either(&search, ARTIFACT_BINARY)
+               : try_store_by_name(&search, text_basename(text_of(path)), ARTIFACT_BINARY);
 }
 
 static bool try_relative(struct search *search, const char *path, const char *name)

@@ -23,9 +23,10 @@ bool search_index(struct finder *finder, const struct image *main, bool of_any_r
 bool search_by_id(struct finder *finder, struct text build_id, enum artifact preferred,
                   struct found *found);
 
-/* The binary with this build ID that a process knew as PATH. */
+/* The binary that a process knew as PATH, by its build ID; or if it has none, by its name and its
+ * FIRST_PAGE, which has the size of each segment. */
 bool search_loaded_file(struct finder *finder, const char *path, struct text build_id,
-                        struct found *found);
+                        struct text first_page, struct found *found);
 
 /* The file to which dwz moved part of DEBUG. If there is such a part, but no
  * file, it `is_missing`. */

@@ -12,4 +12,5 @@ struct module_facts {
     uint64_t low, high;               /* See image_extent. */
     bool has_dwarf, has_symbol_table; /* In its main file, or in what that is an index of. */
     uint64_t entry;
+    bool is_index;
 };

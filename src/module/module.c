@@ -6,6 +6,7 @@
 #include "module/split_files.h"
 #include "module/state.h"
 
+#include <elfutils/libdwelf.h>
 #include <inttypes.h>
 #include <sys/param.h>
 
@@ -20,7 +21,7 @@ static struct module *create(struct loader *loader, struct binary binary, uint64
                     low, high, sections_exist(image) || image_index(image),
                     image_index(image) ? image_index(image)->flags & INDEX_HAS_SYMBOL_TABLE
                                        : image_has_symbol_table(image),
-                    image->header.e_entry},
+                    image->header.e_entry, image_index(image) != nullptr},
                    .binary = binary, .moved_type = image->header.e_type);
     struct layout *layout = &module->binary.layout;
     layout->arena = &module->arena;
@@ -77,6 +78,19 @@ void module_close(struct module *module)
         module_set_close(module->own_set);
     arena_destroy(&module->arena);
     free(module);
+}
+
+bool module_is_debug_file_of(struct module *debug, struct module *binary)
+{
+    if (debug->facts.build_id.size || binary->facts.build_id.size ||
+        debug->binary.layout.knows_offsets || !binary->binary.layout.knows_offsets ||
+        !module_is_sound(binary))
+        return false;
+    GElf_Word linked = 0;
+    if (!dwelf_elf_gnu_debuglink(binary->binary.image.elf, &linked) || debug->facts.is_index)
+        return layout_has_code_of(&debug->binary.layout, &binary->binary.layout);
+    debug->checksum = debug->checksum ?: image_checksum(&debug->binary.image);
+    return debug->checksum == linked;
 }
 
 const struct module_facts *module_facts(const struct module *module)

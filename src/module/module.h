@@ -62,6 +62,10 @@ struct module *module_of_member(struct loader *loader, struct set_member *member
 void module_close(struct module *module);
 
 /* Any thread may ask for these two, and read them. */
+/* For files without build IDs: whether DEBUG, which has no code, was split off from BINARY. That
+ * goes by the checksum in the binary's debug link; or if it has none, by where their code is. */
+bool module_is_debug_file_of(struct module *debug, struct module *binary);
+
 const struct module_facts *module_facts(const struct module *module);
 struct layout *module_layout(struct module *module);
 

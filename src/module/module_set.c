@@ -16,11 +16,28 @@ struct text set_member_build_id(const struct set_member *member)
     return (struct text){(const char *)id, (size_t)MAX(size, 0)};
 }
 
+/* As a core dump has it; empty if it does not. */
+static struct text first_page_of(const struct set_member *member)
+{
+    Elf *core = member->set->core;
+    size_t size = 0;
+    const char *bytes = elf_rawfile(core, &size);
+    GElf_Phdr segment;
+    for (int i = 0; bytes && gelf_getphdr(core, i, &segment); i++)
+        if (segment.p_type == PT_LOAD && segment.p_vaddr == member->low &&
+            segment.p_filesz >= SMALLEST_PAGE && segment.p_offset < size &&
+            size - segment.p_offset >= SMALLEST_PAGE)
+            return (struct text){bytes + segment.p_offset, SMALLEST_PAGE};
+    return TEXT("");
+}
+
 static Elf *search_for(struct set_member *member, char **path)
 {
     struct found found = {};
     const struct text id = set_member_build_id(member);
-    if (id.size == 0 || !search_loaded_file(member->set->finder, member->name, id, &found))
+    const struct text page = id.size ? TEXT("") : first_page_of(member);
+    if (id.size + page.size == 0 ||
+        !search_loaded_file(member->set->finder, member->name, id, page, &found))
         return nullptr;
     close(found.descriptor);
     member->found = found.image;
@@ -213,6 +230,12 @@ bool set_member_load(struct set_member *member, struct image *image)
         image_close(&member->found);
         return false;
     }
+    /* What a core dump has of a file has no sections, and without a build ID it leads to no debug
+     * file. */
+    struct set_member on_disk = *member;
+    if (set_member_is_dumped(member) && set_member_build_id(member).size == 0 &&
+        load_late(&on_disk, image))
+        return true;
     take_image(member, elf, path_of(member), image);
     if (image->header.e_type == ET_REL) {
         dwfl_module_relocations(member->handle); /* This gives every section its address. */

@@ -12,6 +12,7 @@ struct module {
     struct module_set *own_set;
     uint16_t moved_type; /* As libdwfl has it: ET_DYN for a moved kernel, ET_NONE if dumped. */
     bool is_truncated, holds_files;
+    uint32_t checksum; /* Of its main file; zero until it is needed. */
 
     uint64_t batch_number; /* The last that it was prepared for. */
     _Atomic(struct debug_info *) debug;

@@ -58,11 +58,17 @@ static uint32_t richness_of(const struct module *module)
     return 2U * module_facts(module)->has_dwarf + module_facts(module)->has_symbol_table;
 }
 
-/* Files with one build ID are one module, and each gives what it has. OTHER may be null. */
+static bool is_one_build(struct module *a, struct module *b)
+{
+    const struct text id = module_facts(a)->build_id;
+    return id.size ? text_equals(id, module_facts(b)->build_id)
+                   : module_is_debug_file_of(a, b) || module_is_debug_file_of(b, a);
+}
+
+/* The files of one build are one module, and each gives what it has. OTHER may be null. */
 static void pool_files(struct module **answers, struct module **binary, struct module *other)
 {
-    const struct text id = module_facts(*answers)->build_id;
-    if (!other || id.size == 0 || !text_equals(id, module_facts(other)->build_id))
+    if (!other || !is_one_build(*answers, other))
         return;
     if (richness_of(other) > richness_of(*answers))
         *answers = other;
@@ -79,6 +85,8 @@ static struct module_ref *ref_for(const struct choosing *choosing, struct module
     if (claim->producer != BY_USER && facts->type != ET_REL && claim->kind < MODULE_KERNEL) {
         for (size_t i = 0; i < chooser->programs.count; i++)
             pool_files(&module, &binary, chooser->programs.items[i]->module);
+        for (size_t i = 0; i < choosing->choice->findings.stored.count; i++)
+            pool_files(&module, &binary, choosing->choice->findings.stored.items[i]);
         if (!module_layout(binary)->knows_offsets)
             pool_files(&module, &binary, open_at_path(choosing));
         if (!module_layout(binary)->knows_offsets && facts->build_id.size)
@@ -103,7 +111,7 @@ static void propose_as(const struct choosing *choosing, struct module *module,
     }
     for (size_t i = 0; i < findings->candidates.count; i++) {
         struct module_ref *known = findings->candidates.items[i];
-        if (known->module == module || (id.size && text_equals(known->build_id, id)))
+        if (known->module == module || is_one_build(known->module, module))
             return;
     }
     struct module_ref *ref = ref_for(choosing, module);
@@ -239,19 +247,31 @@ static void propose_stored(const struct choosing *choosing)
         store_find_name(
             store, claim_file_name(claim),
             claim->kind == MODULE_KERNEL_MODULE ? kernel_file_is_called : file_is_called, &paths);
-    const size_t first = findings->candidates.count;
-    for (const char *path = nullptr; (path = path_list_next(&paths, path));)
-        propose(choosing, text_ends_with(text_of(path), TEXT(".index"))
-                              ? open_local(choosing, path)
-                              : catalog_open(choosing->chooser->catalog, path, &(const char *){}));
+    for (const char *path = nullptr; (path = path_list_next(&paths, path));) {
+        struct module *module =
+            text_ends_with(text_of(path), TEXT(".index"))
+                ? open_local(choosing, path)
+                : catalog_open(choosing->chooser->catalog, path, &(const char *){});
+        if (module)
+            VECTOR_PUSH(&choosing->chooser->arena, &findings->stored, module);
+    }
     path_list_clear(&paths);
 
+    const size_t first = findings->candidates.count;
+    for (size_t i = 0; i < findings->stored.count; i++)
+        propose(choosing, findings->stored.items[i]);
     const size_t count = findings->candidates.count - first;
     for (size_t i = 0; count > 1 && i < count; i++)
         findings->candidates.items[first + i]->standing = RIVAL;
     /* A list has no evidence to choose by. */
-    if (count > 1 && claim->producer == BY_USER)
+    if (count > 1 && claim->producer == BY_USER) {
         findings->likely_count = findings->candidates.count = first;
+        findings->has_met_file = true;
+        message_warning(
+            choosing->finder->messages,
+            "%.*s: --symbols has several builds of that name; name one by its path or its build ID",
+            TEXT_ARGUMENTS(claim->name));
+    }
 }
 
 /* Each step proposes some candidates. */

@@ -14,9 +14,10 @@ struct choice {
         uint64_t epoch;
         size_t next_step;
         VECTOR(struct module_ref *) candidates;
-        size_t likely_count;          /* Of those that are no strangers. */
-        const struct module *refused; /* The first with another build ID. */
-        bool has_met_file;            /* Something is at its path. */
+        VECTOR(struct module *) stored; /* Those of --symbols that have its name. */
+        size_t likely_count;            /* Of those that are no strangers. */
+        const struct module *refused;   /* The first with another build ID. */
+        bool has_met_file;              /* Something is at its path. */
         const struct module_ref *miss;
     } findings;
 

@@ -131,3 +131,12 @@ bool fit_text_differs(const struct module_ref *a, const struct module_ref *b)
     const struct placed_section *other = layout_find_named(module_layout(b->module), TEXT(".text"));
     return one && other && (one->start != other->start || one->end != other->end);
 }
+
+void fit_warn_if_unchecked(struct placer *placer, const struct module_ref *ref)
+{
+    if (!module_layout(ref->binary)->knows_offsets)
+        message_warning(placer->messages,
+                        "%s: is taken on trust, since the input has no build ID and a debug file "
+                        "has no code to check; supply its binary too",
+                        module_facts(ref->module)->path);
+}

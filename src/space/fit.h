@@ -52,3 +52,6 @@ bool fit_text_differs(const struct module_ref *a, const struct module_ref *b);
 /* Whether FRAME names the start of a function, and the one before that ends with a call, which is
  * not meant to return. The kernel, which gives sizes, names the latter function itself. */
 bool fit_returns_to_start(const struct raw_frame *frame, struct placement located);
+
+/* For a candidate that is about to answer, though the input has no build ID and no symbol. */
+void fit_warn_if_unchecked(struct placer *placer, const struct module_ref *ref);

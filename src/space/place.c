@@ -91,12 +91,9 @@ static bool is_file_outside_perf_cache(const struct module_claim *claim)
     return claim->kind == MODULE_FILE && !perf_cache_has(claim->build_id);
 }
 
-/* Null if there is none, or only a debug file. */
 static const char *binary_path(const struct module_ref *ref)
 {
-    return ref->binary && module_layout(ref->binary)->knows_offsets
-               ? module_facts(ref->binary)->path
-               : nullptr;
+    return ref_has_binary(ref) ? module_facts(ref->binary)->path : nullptr;
 }
 
 void placer_report_missing_binaries(struct placer *placer, const struct module_claim *claims,
@@ -106,11 +103,12 @@ void placer_report_missing_binaries(struct placer *placer, const struct module_c
         if (!is_file_outside_perf_cache(&claims[i]))
             continue;
         const struct module_ref *ref = choose(&placer->chooser, &claims[i], 0);
-        if (ref->module && !binary_path(ref))
-            message_warning(placer->messages,
-                            "%.*s: stacks end there, since perf cannot unwind with a debug file "
-                            "alone; supply the binary too, stripped or not",
-                            TEXT_ARGUMENTS(claims[i].name));
+        if (ref->module && !ref_has_binary(ref))
+            message_warning(
+                placer->messages,
+                "%.*s: stacks end there, since perf cannot unwind with a debug file or an index "
+                "alone; supply the binary too, stripped or not",
+                TEXT_ARGUMENTS(claims[i].name));
     }
 }
 

@@ -10,3 +10,9 @@ struct module_ref module_ref_of(struct module *module, const char *name)
         facts->address_width, facts->low,      facts->high, facts->type == ET_REL,
         facts->machine,       module,          PRESUMED};
 }
+
+bool ref_has_binary(const struct module_ref *ref)
+{
+    return ref->binary && module_layout(ref->binary)->knows_offsets &&
+           !module_facts(ref->binary)->is_index;
+}

@@ -36,13 +36,16 @@ struct module_ref {
     uint16_t machine;
 
     /* What has its code and its file offsets: the module again; or if that is a debug file, a
-     * binary with its build ID, if one is at hand. */
+     * binary of the same build, if one is at hand. */
     struct module *binary;
     enum standing standing;
 };
 
 /* Without a NAME, it goes by the module's path. */
 struct module_ref module_ref_of(struct module *module, const char *name);
+
+/* Whether it has the binary itself, and not only a debug file or an index. Unwinding takes that. */
+bool ref_has_binary(const struct module_ref *ref);
 
 static inline struct module *ref_module(const struct module_ref *ref)
 {

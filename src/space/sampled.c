@@ -207,6 +207,9 @@ struct placement place_sampled(struct placer *placer, const struct raw_frame *fr
         if (verdict != REFUTED)
             break;
     }
+    if (verdict == FOUND && frame->name.size + mapping.load->claim.build_id.size == 0 &&
+        !mapping.load->evidence.is_confirmed)
+        fit_warn_if_unchecked(placer, ref);
     /* Without debug information there is no more to say of a frame that has its name. */
     const bool has_source = ref->module && module_source_size(ref->module);
     if (verdict == REFUTED || (verdict > UNKNOWN && (has_source || frame->name.size == 0)))

@@ -149,13 +149,16 @@ static void load(struct space *space, size_t index)
     struct set_member *member = &space->set->members[index];
     const double started = clock_seconds();
     struct module *module = module_of_member(space->loader, member, false);
+    const struct text id = set_member_build_id(member);
     if (!module && !own->ref.name)
-        message_hint(
-            space->loader->finder.messages, "%s: %s; %s", member->name, dwfl_errmsg(-1),
-            advise(&space->loader->finder, SUPPLY_SYMBOLS | SUPPLY_SYSROOT | SUPPLY_SERVER).text);
+        message_hint(space->loader->finder.messages, "%s: %s%s; %s", member->name,
+                     id.size ? "no file has the build ID " : "cannot find its file",
+                     build_id_to_hex(id).digits,
+                     advise(&space->loader->finder,
+                            SUPPLY_SYMBOLS | SUPPLY_SYSROOT | (id.size ? SUPPLY_SERVER : 0))
+                         .text);
     own->ref = module ? module_ref_of(module, nullptr)
-                      : (struct module_ref){member->name, set_member_build_id(member),
-                                            .miss = MISS_NO_MODULE};
+                      : (struct module_ref){member->name, id, .miss = MISS_NO_MODULE};
     own->retry = retry_after(started);
 }
 

@@ -170,6 +170,12 @@ static void *add_threads(void *context)
     return nullptr;
 }
 
+static bool can_unwind(const struct module_ref *ref)
+{
+    return ref_has_binary(ref) ||
+           (ref->module && module_prepare(ref->module) && module_call_frames_file(ref->module));
+}
+
 /* Without call frame information, libdwfl takes a register for a frame pointer. What comes of that
  * is believed only as long as each address follows a call, and even then a caller may
  * be missing. */
@@ -181,11 +187,14 @@ static void review(const struct unwinding *unwinding, struct thread_stack *stack
         const struct thread_frame frame = stack->frames.items[i];
         uint64_t address = frame.pc - !frame.is_exact;
         const struct module_ref *ref = space_find(unwinding->space, &address);
-        if (ref && !ref->module && !gap) {
+        if (ref && !gap && !can_unwind(ref)) {
             const struct advice advice =
                 advise(unwinding->set->finder, SUPPLY_SYMBOLS | SUPPLY_SYSROOT | SUPPLY_SERVER);
-            gap = keep(unwinding, string_format("callers of #%zu may be missing, since %s is: %s",
-                                                i, ref->name, advice.text));
+            gap = keep(
+                unwinding,
+                string_format(
+                    "callers of #%zu may be missing, since unwinding takes the binary of %s: %s", i,
+                    ref->name, advice.text));
         } else if (!ref && !gap && i + 1 != stack->wild_call) {
             gap =
                 keep(unwinding,

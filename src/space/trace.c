@@ -112,11 +112,13 @@ static void judge_group(struct trace *trace, const struct claim_group *group)
                 trace_fit_group(trace, group, ref);
             if (earlier)
                 earlier->evidence.candidate = *stamp;
+            if (score.symbols == 0)
+                fit_warn_if_unchecked(trace->placer, ref);
             return;
         }
         if (earlier && score.misfit)
             load_refute(earlier, stamp);
-        if (!refuted && ref->standing != STRANGER && (score.misfit || is_ambiguous)) {
+        if (is_ambiguous || (!refuted && ref->standing != STRANGER && score.misfit)) {
             refuted = ref;
             refutation = score;
         }

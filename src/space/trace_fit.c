@@ -36,6 +36,19 @@ enum interruption trace_ends_handler(const struct trace *trace, size_t index)
     return is_aligned || frame->module.kind == MODULE_FILELESS ? INTERRUPTED : MAYBE_INTERRUPTED;
 }
 
+/* The outermost frame is in the code at the entry point. That is all that a debug file can be held
+ * to. */
+static bool misses_entry(const struct trace *trace, size_t index)
+{
+    const struct placement *own = &trace->steps[index].fitting.placement;
+    if (!trace->frames[index].is_outermost || own->outcome != PLACED || !ref_module(own->ref) ||
+        module_layout(own->ref->binary)->knows_offsets || !module_prepare(own->ref->module))
+        return false;
+    const uint64_t entry = instruction_address(own->ref, module_facts(own->ref->module)->entry);
+    const struct symbol *start = fit_symbol_starting_at(trace->placer, own->ref, entry);
+    return start && start->size && own->address - entry >= start->size;
+}
+
 void trace_fit_frame(struct trace *trace, size_t index, struct placement located,
                      enum frame_return meaning)
 {
@@ -63,6 +76,8 @@ void trace_fit_frame(struct trace *trace, size_t index, struct placement located
     if (earlier && interruption == NOT_INTERRUPTED && fit_returns_to_start(frame, located))
         meaning = RETURN_YES;
     step->fitting = fit_frame(trace->placer, frame, located, meaning, interruption);
+    if (misses_entry(trace, index))
+        step->fitting.fit = MISFIT_CALL;
 }
 
 static struct placement locate(const struct trace *trace, const struct module_ref *ref,

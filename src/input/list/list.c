@@ -46,10 +46,11 @@ static void suggest_load_address(const struct list_line *at, struct placement pl
         (is_64_bit ? placement.address >> 38 && !(placement.address >> 48)
                    : placement.address >> 30 && placement.address < 0xffff0000)) {
         at->list->has_suggested = true;
-        message_warning(at->list->messages,
-                        "%s:%" PRIu64 ": %#" PRIx64
-                        " looks like a run-time address; give --load-address",
-                        at->line->source, at->line->number, placement.shown);
+        message_warning(
+            at->list->messages,
+            "%s:%" PRIu64 ": %#" PRIx64
+            " looks like a run-time address; give --load-address, or for a trace use --annotate",
+            at->line->source, at->line->number, placement.shown);
     }
 }
 

@@ -135,6 +135,18 @@ struct text recording_build_id(const struct recording *recording, struct text pa
     return file ? file->build_id : TEXT("");
 }
 
+void recording_check_file(const struct recording *recording, struct text path)
+{
+    if (!recording->has_user_stacks || recording_build_id(recording, path).size)
+        return;
+    AUTO_FREE char *name = string_format("%.*s", TEXT_ARGUMENTS(path));
+    if (!file_is_regular(name))
+        message_warning(recording->messages,
+                        "%s: stacks end there, since it has no build ID, and so perf can unwind "
+                        "with it only at that path",
+                        name);
+}
+
 void recording_identify(struct recording *recording, struct perf_mapping *mapping)
 {
     const struct text kernel = TEXT(PERF_KERNEL_NAME);

@@ -33,6 +33,10 @@ uint32_t recording_event_rank(struct recording *recording, struct text event);
 /* In hex; empty if its header has none for PATH. */
 struct text recording_build_id(const struct recording *recording, struct text path);
 
+/* For a frame in the file at PATH: warns if perf cannot have unwound through it, for want of a
+ * build ID to find it by. */
+void recording_check_file(const struct recording *recording, struct text path);
+
 /* Gives a MAPPING in its text the build ID that the header has, if it has none of its own. */
 void recording_identify(struct recording *recording, struct perf_mapping *mapping);
 

@@ -11,6 +11,8 @@ static struct placement place_frame(struct perf_site *site, const struct perf_fr
     /* If perf has found a vmlinux, the frames go by its path, which no mapping has. */
     if (is_in_kernel && module.claim.kind == MODULE_FILE)
         module.claim.build_id = recording_build_id(sites->recording, frame->dso);
+    else if (module.claim.kind == MODULE_FILE)
+        recording_check_file(sites->recording, frame->dso);
     site->site.kind = module.kind;
 
     /* The IP is exact where the sample was taken, and where an interrupt came. With --call-graph
