@@ -347,8 +347,8 @@ for number in range($1):
 --annotate|130000|Module m& with build-id aabbccdd\n/no/such/&(+0x10)[0x10010]
 --annotate --sysroot=root|100|CPU: 1 PID: 7 Comm: sh Not tainted 6.& #1\nRIP: 0010:f+0x1/0x2 [absent]
 --perf|150000|a & 1.000000: PERF_RECORD_MMAP2 &/&: [0x1000(0x1000) @ 0 0:0 1 0]: r-xp /no/such/&
---annotate|1000000|
---perf|1000000|
+--annotate|4000000|
+--perf|4000000|
 KINDS
 }
 

@@ -22,8 +22,9 @@ static inline struct text buffer_text(const struct buffer *buffer)
 static inline char *buffer_extend(struct buffer *buffer, size_t size)
 {
     VECTOR_RESERVE(buffer->arena, buffer, size);
+    char *const room = buffer->items + buffer->count;
     buffer->count += size;
-    return buffer->items + buffer->count - size;
+    return room;
 }
 
 static inline void buffer_add(struct buffer *buffer, struct text text)

@@ -27,24 +27,22 @@ struct perf_reader {
 
     /* For a report of stacks, each sample waits until it is whole. For the text, only a header
      * does, and only if the next line must show what it means. */
-    bool gives_stacks;
+    bool gives_stacks, chain_follows;
     struct held_lines waiting;
-    bool chain_follows;
 
     /* Of the sample that is being taken. */
     const char *source;
     uint64_t line;
-    bool has_stack;
     struct frame_setting setting, last_setting; /* For its next frame, and of the one before. */
     uint64_t last_ip;
-    bool last_was_inlined;
     const struct perf_site *only_frame; /* If that was on its header. */
+    bool has_stack, last_was_inlined;
 
     /* A frame without a symbol is only as sure as the callers after it. So from the first such
      * frame on, the sample's lines are open: they may be taken back, and taken again. */
     bool is_open;
-    size_t open_lines;
     uint32_t retakes;
+    size_t open_lines;
     struct held_lines taken_back;
 
     struct arena arena;

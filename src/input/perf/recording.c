@@ -52,9 +52,10 @@ static bool ask(struct recording *recording, const char *const *command,
     FILE *lines = output < 0 ? nullptr : fdopen(output, "r");
     if (!lines)
         return false;
-    AUTO_FREE char *line = nullptr;
+    char *line = nullptr;
     for (size_t room = 0; getline(&line, &room, lines) > 0;)
         take(recording, text_of(line));
+    free(line);
     fclose(lines);
     return child_finish(&perf, recording->path, recording->messages);
 }

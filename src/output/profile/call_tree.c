@@ -80,12 +80,12 @@ static struct call_node node_at(const struct path *first, const struct path *end
 {
     struct call_node node = {.depth = depth, first->frames[depth]};
     const struct path *path = first;
-    do {
+    for (; path == first || (path < end && path->shared > depth); path++) {
         const uint32_t frame = path->frames[depth];
         node.weight += path->weight;
         weights[frame] += path->weight;
         node.frame = weights[frame] > weights[node.frame] ? frame : node.frame;
-    } while (++path < end && path->shared > depth);
+    }
     while (path-- > first)
         weights[path->frames[depth]] = 0;
     return node;

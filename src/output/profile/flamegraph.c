@@ -23,10 +23,15 @@ static const char script[] = {
 #embed "flamegraph.js" suffix(, 0)
 };
 
+static bool is_markup(char character)
+{
+    return character == '<' || character == '>' || character == '&';
+}
+
 static void escape(struct buffer *out, struct text text)
 {
     for (size_t plain; text.size; text = text_after(text, MIN(plain + 1, text.size))) {
-        for (plain = 0; plain < text.size && !memchr("<>&", text.data[plain], 3);)
+        for (plain = 0; plain < text.size && !is_markup(text.data[plain]);)
             plain++;
         buffer_add_unicode(out, (struct text){text.data, plain});
         if (plain < text.size)

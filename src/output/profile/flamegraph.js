@@ -25,18 +25,15 @@ const percent = (part, whole) => `${(100 * part / whole).toFixed(2)}%`;
 const parents = new Int32Array(nodeCount);
 const ends = new Int32Array(nodeCount).fill(nodeCount);
 for (let node = 0, open = []; node < nodeCount; node++) {
-    while (open.length > depthOf(node))
-        ends[open.pop()] = node;
+    while (open.length > depthOf(node)) ends[open.pop()] = node;
     parents[node] = open.at(-1) ?? -1;
     open.push(node);
 }
 
 function make(namespace, parent, tag, attributes, text) {
     const element = document.createElementNS(namespace, tag);
-    for (const name in attributes)
-        element.setAttribute(name, attributes[name]);
-    if (text)
-        element.textContent = text;
+    for (const name in attributes) element.setAttribute(name, attributes[name]);
+    if (text) element.textContent = text;
     return parent.appendChild(element);
 }
 const svg = make.bind(null, root.namespaceURI);
@@ -63,8 +60,7 @@ function drawBox(parent, node, start, share, classes) {
         class: `${frame.classes} ${frame.isMatch ? 'match' : ''} ${classes}`,
     });
     svg(box, 'rect', {width: '100%', height: '100%', rx: 3});
-    if (share >= data.narrowestLabel)
-        svg(box, 'text', {x: 5, y: 13.5}, frame.label);
+    if (share >= data.narrowestLabel) svg(box, 'text', {x: 5, y: 13.5}, frame.label);
     nodesOfBoxes.set(box, node);
 }
 
@@ -120,7 +116,8 @@ function find() {
 
 function describe(node, event) {
     const frame = frameOf(node), weight = weightOf(node);
-    const zoomShare = node > zoomed && zoomed ? `, ${percent(weight, weightOf(zoomed))} of this view` : '';
+    const zoomShare =
+        node > zoomed && zoomed ? `, ${percent(weight, weightOf(zoomed))} of this view` : '';
     const how = frame.classes.includes('inlined') ? 'inlined in' : 'in';
     const lines = [
         frame.label,
@@ -129,12 +126,12 @@ function describe(node, event) {
         frame.module && `${how} ${frame.module}`,
     ];
     tooltip.replaceChildren();
-    for (const line of lines.filter(Boolean))
-        html(tooltip, 'div', {}, line);
+    for (const line of lines.filter(Boolean)) html(tooltip, 'div', {}, line);
     tooltip.hidden = false;
     const gap = 14, {offsetWidth: width, offsetHeight: height} = tooltip;
     const isLow = event.clientY + gap + height > innerHeight;
-    tooltip.style.left = `${Math.max(0, Math.min(event.pageX + gap, innerWidth - width - 2 * gap))}px`;
+    tooltip.style.left =
+        `${Math.max(0, Math.min(event.pageX + gap, innerWidth - width - 2 * gap))}px`;
     tooltip.style.top = `${Math.max(0, event.pageY + (isLow ? -gap - height : gap))}px`;
 }
 
@@ -154,7 +151,9 @@ if (nodeCount) {
             search.value = '';
             zoomed = 0;
             find();
-        } else if (event.key === '/' ? event.target !== search : event.key === 'f' && (event.ctrlKey || event.metaKey)) {
+        } else if (
+            event.key === '/' ? event.target !== search :
+                                event.key === 'f' && (event.ctrlKey || event.metaKey)) {
             event.preventDefault();
             search.focus();
         }
