@@ -164,7 +164,7 @@ load perf
 }
 
 @test "kernel frames, moved at boot, and modules" {
-    cp "$(case_file kernel)" vmlinux-test && cp "$(case_file rel-sections.o)" my-mod.ko
+    cp "$(case_file kernel-percpu)" vmlinux-test && cp "$(case_file rel-sections.o)" my-mod.ko
     address=$(address_with vmlinux-test leaf mid top one)
     offset=$(printf %#x $((address - $(address_of vmlinux-test one))))
     ip=$(printf %x $((address + 0x1e00000)))

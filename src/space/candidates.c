@@ -133,12 +133,12 @@ static struct text release_of(const struct choosing *choosing, struct utsname *s
 }
 
 /* Of the files that the options name, the first that is linked as a kernel is: in the upper half
- * of the address space. */
+ * of the address space. Its data for each processor may be at 0, though. */
 static const struct module_ref *named_vmlinux(const struct chooser *chooser)
 {
     for (size_t i = 0; i < chooser->programs.count; i++) {
         const struct module_ref *program = chooser->programs.items[i];
-        if (program->low >> (4 * program->address_width - 1))
+        if (program->high >> (4 * program->address_width - 1))
             return program;
     }
     return nullptr;

@@ -27,7 +27,7 @@ class Fleet:
         subprocess.run(["gcc", "-g", "-shared", "-nostdlib", "-Wl,-z,noseparate-code,-z,norelro,--build-id", "-xc", "-", "-o", "model"],
                        input=b"int build00000000(int x) { return x; }", cwd=folder, check=True)
         self.model = (folder / "model").read_bytes()
-        self.build_id = bytes.fromhex(subprocess.check_output(["readelf", "-n", folder / "model"], text=True).split()[-1])
+        self.build_id = bytes.fromhex(subprocess.check_output(["readelf", "-n", folder / "model"], text=True).split("Build ID: ")[1].split()[0])
         self.address = re.search(r"(\w+) T build", subprocess.check_output(["nm", folder / "model"], text=True))[1]
         self.count = 0
 

@@ -38,7 +38,7 @@ def variants(bench, binary, pairs):
     moved = 0x555500000000 if b"DYN" in subprocess.check_output(["readelf", "-h", binary], stderr=subprocess.DEVNULL) else 0
     dso = "[kernel.kallsyms]" if frames[0][0] >> 63 else binary
     yield "`--perf`", [program, "--perf", "-e", binary], corpus.write(home / "perf", (
-        ("\napp 7 1.5: 1 cycles: \n" if index % 10 == 0 else "") + f"\t{address + moved:16x} {name}+{offset:#x} ({dso})"
+        ("\napp 7 1.500000: 1 cycles: \n" if index % 10 == 0 else "") + f"\t{address + moved:16x} {name}+{offset:#x} ({dso})"
         for index, (address, name, offset) in enumerate(frames)))
     # These are no return addresses, so only a build ID can vouch for them.
     build_id = subprocess.check_output(["readelf", "-n", binary], stderr=subprocess.DEVNULL, text=True).split("Build ID: ")[1].split()[0]
