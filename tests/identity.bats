@@ -110,6 +110,12 @@ RUST
         same "$(named --symbols=${kind}wrong <log)" ""
     done
     same "$(named --symbols=wrong --symbols=right <log)" "$wanted"
+
+    # A rebuild with the same code and other lines.
+    mkdir both && cp right/app.debug both/ && { echo && cat "$tests/cases/traces.c"; } >traces.c
+    gcc -O2 -g -pthread -Wl,--build-id=none traces.c -o both/app
+    same "$(named --symbols=both <log)" ""
+
     run --separate-stderr -0 addrsweep --symbols=wrong --symbols=right <<<"/srv/app main"
     has "$stderr" "/srv/app: --symbols has several builds of that name"
 }

@@ -88,7 +88,8 @@ bool module_is_debug_file_of(struct module *debug, struct module *binary)
         return false;
     GElf_Word linked = 0;
     if (!dwelf_elf_gnu_debuglink(binary->binary.image.elf, &linked) || debug->facts.is_index)
-        return layout_has_code_of(&debug->binary.layout, &binary->binary.layout);
+        return !binary->facts.has_dwarf &&
+               layout_has_code_of(&debug->binary.layout, &binary->binary.layout);
     debug->checksum = debug->checksum ?: image_checksum(&debug->binary.image);
     return debug->checksum == linked;
 }

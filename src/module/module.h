@@ -63,7 +63,8 @@ void module_close(struct module *module);
 
 /* Any thread may ask for these two, and read them. */
 /* For files without build IDs: whether DEBUG, which has no code, was split off from BINARY. That
- * goes by the checksum in the binary's debug link; or if it has none, by where their code is. */
+ * goes by the checksum in the binary's debug link; or if it has neither that nor DWARF, by where
+ * their code is. */
 bool module_is_debug_file_of(struct module *debug, struct module *binary);
 
 const struct module_facts *module_facts(const struct module *module);
