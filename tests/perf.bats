@@ -197,6 +197,8 @@ load perf
 @test "every field that perf script offers leaves the stacks as they are" {
     needs perf
     cp "$(case_file tangle)" 'a: b'
+    # For srcline, perf 6.1 writes to an addr2line that may have ended already, and dies of that.
+    trap '' PIPE
     system_path=$PATH
     versions=$(perf_versions)
     for folder in $versions; do

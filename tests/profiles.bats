@@ -173,6 +173,7 @@ NAMES
     [[ $(go tool pprof -top -cum profile) =~ \ 3\ +100%\ +poke\ \(inline\) ]]
 }
 
+# bats test_tags=unsanitized
 @test "memory follows the distinct stacks, and not the samples" {
     needs time
     make_frames
