@@ -134,7 +134,7 @@ bool fit_text_differs(const struct module_ref *a, const struct module_ref *b)
 
 void fit_warn_if_unchecked(struct placer *placer, const struct module_ref *ref)
 {
-    if (!module_layout(ref->binary)->knows_offsets)
+    if (!ref_has_code(ref))
         message_warning(placer->messages,
                         "%s: is taken on trust, since the input has no build ID and a debug file "
                         "has no code to check; supply its binary too",

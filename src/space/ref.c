@@ -11,8 +11,12 @@ struct module_ref module_ref_of(struct module *module, const char *name)
         facts->machine,       module,          PRESUMED};
 }
 
+bool ref_has_code(const struct module_ref *ref)
+{
+    return module_layout(ref->binary)->knows_offsets;
+}
+
 bool ref_has_binary(const struct module_ref *ref)
 {
-    return ref->binary && module_layout(ref->binary)->knows_offsets &&
-           !module_facts(ref->binary)->is_index;
+    return ref->binary && ref_has_code(ref) && !module_facts(ref->binary)->is_index;
 }

@@ -44,6 +44,9 @@ struct module_ref {
 /* Without a NAME, it goes by the module's path. */
 struct module_ref module_ref_of(struct module *module, const char *name);
 
+/* For one with a module: whether frames can be held against its code. A debug file has none. */
+bool ref_has_code(const struct module_ref *ref);
+
 /* Whether it has the binary itself, and not only a debug file or an index. Unwinding takes that. */
 bool ref_has_binary(const struct module_ref *ref);
 

@@ -151,7 +151,7 @@ static struct lead lead_from_map(const struct inquiry *inquiry, const struct raw
         return (struct lead){};
     const struct module_ref *ref = choose(&placer->chooser, claim, 0);
     uint64_t address = 0;
-    return ref->module && ref->standing != STRANGER && module_layout(ref->binary)->knows_offsets &&
+    return ref->module && ref->standing != STRANGER && ref_has_code(ref) &&
                    layout_address_of_offset(module_layout(ref->binary),
                                             frame->number + mapping->shift, &address)
                ? (struct lead){ref, .has_bias = true, .value = frame->number - address}

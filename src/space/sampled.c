@@ -92,7 +92,7 @@ static bool is_outvoted(struct placer *placer, const struct raw_frame *frame,
     struct load_evidence *evidence = &mapping.load->evidence;
     const struct module_ref *ref = choose(&placer->chooser, claim, rank);
     if (frame->name.size || claim->build_id.size || evidence->is_confirmed ||
-        evidence->rival_strays || module_layout(ref->binary)->knows_offsets)
+        evidence->rival_strays || ref_has_code(ref))
         return false;
     const struct module_ref *other = choose(&placer->chooser, claim, rank + 1);
     uint64_t address = 0;

@@ -68,8 +68,8 @@ static bool differs(const struct trace *trace, const struct claim_group *group,
 static bool is_outvoted(struct trace *trace, const struct claim_group *group, size_t rank)
 {
     const struct module_ref *ref = choose(&trace->placer->chooser, group->claim, rank), *other;
-    if (module_layout(ref->binary)->knows_offsets || ref->is_relocatable ||
-        ref->standing == STRANGER || !module_prepare(ref->module))
+    if (ref_has_code(ref) || ref->is_relocatable || ref->standing == STRANGER ||
+        !module_prepare(ref->module))
         return false;
     while ((other = choose(&trace->placer->chooser, group->claim, ++rank))->module) {
         const struct score score = trace_fit_group(trace, group, other);

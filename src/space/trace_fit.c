@@ -42,7 +42,7 @@ static bool misses_entry(const struct trace *trace, size_t index)
 {
     const struct placement *own = &trace->steps[index].fitting.placement;
     if (!trace->frames[index].is_outermost || own->outcome != PLACED || !ref_module(own->ref) ||
-        module_layout(own->ref->binary)->knows_offsets || !module_prepare(own->ref->module))
+        ref_has_code(own->ref) || !module_prepare(own->ref->module))
         return false;
     const uint64_t entry = instruction_address(own->ref, module_facts(own->ref->module)->entry);
     const struct symbol *start = fit_symbol_starting_at(trace->placer, own->ref, entry);
